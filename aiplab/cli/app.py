@@ -1,0 +1,131 @@
+"""The one Typer app. A command's module is imported only when that command is used."""
+
+import functools
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+import aiplab
+from aiplab.cli import session
+from aiplab.cli.command import Status, group
+from aiplab.display.console import spell_out_symbols
+from aiplab.errors import InputError, LimitError, did_you_mean
+
+# Each command's module in `aiplab.cli`, where a function or a Typer app has the command's name.
+COMMANDS = {
+    "prove": "prove",
+    "ask": "ask",
+    "check": "check",
+    "verify": "verify",
+    "cnf": "stages",
+    "unify": "stages",
+    "strategies": "strategies",
+    "convert": "convert",
+    "neuron": "neuron",
+    "perceptron": "perceptron",
+    "backprop": "backprop",
+    "predict": "backprop",
+    "compare": "compare",
+    "robot": "robot",
+    "bayes": "bayes",
+    "hmm": "hmm",
+    "rl": "rl",
+    "repl": "repl",
+    "run": "run",
+    "examples": "examples",
+}
+
+
+@functools.cache
+def load_command(name: str) -> Any:
+    """The parser and callback of one command."""
+    definition = getattr(import_module(f"aiplab.cli.{COMMANDS[name]}"), name)
+    if isinstance(definition, typer.Typer):
+        loaded: Any = typer.main.get_group(definition)
+        loaded.name = name
+        return loaded
+    single = group()
+    single.command(name)(definition)
+    return typer.main.get_command(single)
+
+
+class _LazyGroup(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            fix = did_you_mean(cmd_name, COMMANDS) or "`aiplab --help` lists the commands."
+            raise InputError(f"there is no command {cmd_name}", fix=fix)
+        return load_command(cmd_name)
+
+
+app = group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> object:
+    """A theorem prover and learning lab for classical AI. With no command, opens the REPL."""
+    if version:
+        from aiplab.parsing import driver
+
+        build = "interpreted" if driver.__file__.endswith(".py") else "compiled"
+        print(f"aiplab {aiplab.__version__} ({build})")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        return load_command("repl").main([], "aiplab repl", standalone_mode=False)
+    return None
+
+
+@functools.cache
+def root_command() -> Any:
+    return typer.main.get_command(app)
+
+
+def execute(arguments: Sequence[str]) -> int:
+    """Run one command line in the current session, and return its exit status."""
+    failure: Exception
+    try:
+        return int(root_command().main(arguments, "aiplab", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        usage = getattr(error, "ctx", None)
+        fix = f"`{usage.command_path} --help` shows an example." if usage else ""
+        failure, status = InputError(error.format_message(), fix=fix), Status.BAD_INPUT
+    except InputError as error:
+        failure, status = error, Status.BAD_INPUT
+    except LimitError as error:
+        failure, status = error, Status.LIMIT
+    except MemoryError:
+        failure, status = LimitError("out of memory"), Status.LIMIT
+    except (KeyboardInterrupt, typer.Abort):
+        return Status.INTERRUPTED
+    _report(failure, "--json" in arguments)
+    return status
+
+
+def _report(failure: Exception, as_json: bool) -> None:
+    import json
+
+    data = {"error": str(failure)}
+    session.current().last = lambda: data
+    print(f"error: {failure}", file=sys.stderr)
+    if as_json:
+        print(json.dumps(data))
+
+
+def main() -> None:
+    spell_out_symbols()
+    status = execute(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

@@ -1,0 +1,85 @@
+"""Reading users' files, writing atomically, and finding the files that ship with aiplab."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+from aiplab.errors import InputError, Place
+
+MAX_BYTES = 256 * 2**20
+
+_output_folder: ContextVar[Path | None] = ContextVar("output_folder", default=None)
+
+
+def shipped(folder: str) -> Path:
+    """`grammars` or `sample_kbs`: inside the installed package, or beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / folder if (package / folder).is_dir() else package.parent / folder
+
+
+def locate(path: str | Path) -> Path:
+    """The user's file or, for a bare name that is not here, the shipped sample of that name."""
+    path = Path(path)
+    if len(path.parts) == 1 and not os.path.exists(path):
+        sample = shipped("sample_kbs") / path
+        if os.path.isfile(sample):
+            return sample
+    return path
+
+
+def read_text(path: str | Path) -> str:
+    """The UTF-8 text of a file, with `\\n` line ends."""
+    place = Place(str(path))
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            too_large = os.fstat(file.fileno()).st_size > MAX_BYTES
+            text = "" if too_large else file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read this file: {error.strerror}", place) from None
+    except ValueError:
+        raise InputError("this file is not UTF-8 text", place, "Save it as UTF-8.") from None
+    if too_large or len(text) > MAX_BYTES:
+        raise InputError(f"this file is over the limit of {MAX_BYTES >> 20} MiB", place)
+    if "\0" in text:
+        raise InputError("this file is binary, not UTF-8 text", place, "Save it as UTF-8.")
+    return text
+
+
+@contextmanager
+def confine_writes(folder: Path) -> Iterator[None]:
+    """Within the block, `write_atomic` writes below `folder` only."""
+    token = _output_folder.set(folder.resolve())
+    try:
+        yield
+    finally:
+        _output_folder.reset(token)
+
+
+def write_atomic(path: str | Path, content: str | bytes) -> Path:
+    """Replace a file whole or not at all, and return where it went."""
+    place = Place(str(path))
+    folder = _output_folder.get()
+    target = ((folder or Path()) / path).resolve()
+    if folder and folder not in target.parents:
+        raise InputError("a script may write only inside the output folder", place)
+    if target.exists() and not target.is_file():
+        raise InputError("cannot write here: this is not a regular file", place)
+    draft = target.with_name(f".aiplab-{os.urandom(6).hex()}.tmp")
+    try:
+        if folder:
+            target.parent.mkdir(parents=True, exist_ok=True)
+        with open(draft, "xb") as file:
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot write this file: {error.strerror}", place) from None
+    finally:
+        if os.path.exists(draft):
+            draft.unlink()
+    return target

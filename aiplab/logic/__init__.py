@@ -1,0 +1,1 @@
+"""Formulas, reading them, clause form, proofs and their checker."""

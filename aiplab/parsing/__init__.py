@@ -1,0 +1,1 @@
+"""LALR parsing from the Lark grammars in `grammars/`."""
