@@ -26,9 +26,9 @@ def _build(source: str) -> dict[str, Any]:
     from lark.parsers.lalr_analysis import LALR_Analyzer, Shift
 
     lark = Lark(source, parser="lalr", lexer="basic", maybe_placeholders=False)
-    analyzer = LALR_Analyzer(lark.parser.parser_conf, strict=True)  # type: ignore[attr-defined]
+    analyzer = LALR_Analyzer(lark.parser.parser_conf, strict=True)
     analyzer.compute_lalr()  # type: ignore[no-untyped-call]
-    table = analyzer.parse_table
+    table: Any = analyzer.parse_table
     symbols = sorted({str(symbol) for row in table.states.values() for symbol in row})
     rules = list(lark.rules)
     # 0 is an error, n > 0 shifts to state n - 1, and n < 0 reduces by rule -n - 1.
