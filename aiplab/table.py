@@ -10,7 +10,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -94,6 +94,11 @@ class Table:
         listed = ", ".join(self.names[:12]) + ", …" * (len(self.names) > 12)
         fix = did_you_mean(name, self.names) or f"The columns are {listed}."
         raise InputError(f"there is no column {name}", Place(self.file), fix)
+
+    def select(self, rows: Sequence[int]) -> "Table":
+        """The table with these rows only."""
+        columns: list[Sequence[str]] = [[cells[row] for row in rows] for cells in self.columns]
+        return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
 
     def place(self, row: int, column: int) -> Place:
         """Where a cell stands in the file."""

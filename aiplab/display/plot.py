@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from aiplab.display.console import console, shows_unicode
+from aiplab.display.escape import plain
 from aiplab.errors import InputError, Place
 from aiplab.files import write_atomic
 
@@ -74,7 +75,7 @@ def show_plot(plot: Plot, height: int = 12) -> None:
 
     glyphs = np.full((height, width), ord(" "))
     owners = np.zeros((height, width), dtype=int)
-    legend = Text(" " * (margin + 2))
+    legend = [Text(" " * (margin - 1))]
     for number, (series, (x, y)) in enumerate(zip(plot.series, curves, strict=True)):
         across, down = (x - left) / (right - left), (high - y) / (high - low)
         marker = series.marker or _MARKERS[number % len(_MARKERS)]
@@ -89,10 +90,15 @@ def show_plot(plot: Plot, height: int = 12) -> None:
             rows, columns = _rasterise(across, down, width, height, joined=not series.points)
             glyphs[rows, columns] = ord(marker)
         owners[rows, columns] = number
-        legend.append(marker, _COLOURS[number % len(_COLOURS)]).append(f" {series.name}   ")
+        key = Text.assemble(
+            "   ", (marker, _COLOURS[number % len(_COLOURS)]), " ", plain(series.name)
+        )
+        if number and legend[-1].cell_len + key.cell_len > out.width:
+            legend.append(Text(" " * (margin - 1)))
+        legend[-1].append(key)
 
-    scale = ", ".join(filter(None, [plot.y_label, "log scale" * plot.log_y]))
-    out.print(Text(plot.title, "bold") + Text(f" ({scale})" if scale else "", "not bold"))
+    scale = ", ".join(filter(None, [plain(plot.y_label), "log scale" * plot.log_y]))
+    out.print(Text(plain(plot.title), "bold") + Text(f" ({scale})" if scale else "", "not bold"))
     for row in range(height):
         line = Text(f"{ticks.get(row, ''):>{margin}} {'┤' if row in ticks else '│'}")
         for glyph, owner in zip(glyphs[row].tolist(), owners[row].tolist(), strict=True):
@@ -101,11 +107,10 @@ def show_plot(plot: Plot, height: int = 12) -> None:
         out.print(line, no_wrap=True)
     out.print(" " * (margin + 1) + ("└" if unicode else "+") + "─" * width, no_wrap=True)
     first, last = _tick(left), _tick(right)
-    middle = plot.x_label.center(width - len(first) - len(last))
+    middle = plain(plot.x_label).center(width - len(first) - len(last))
     out.print(" " * (margin + 2) + first + middle + last, no_wrap=True)
     if len(plot.series) > 1:
-        legend.rstrip()
-        out.print(legend)
+        out.print(Text("\n").join(legend))
 
 
 def _tick(value: float) -> str:
@@ -155,7 +160,7 @@ def save_plot(plots: Plot | Sequence[Plot], path: str | Path) -> Path:
 
     panels = [plots] if isinstance(plots, Plot) else plots
     image = io.BytesIO()
-    # Names stay text even with a `$` in them, and the same run gives the same bytes.
+    # The same run gives the same bytes.
     with rc_context({"svg.hashsalt": "aiplab"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Data has no positive")
         figure = Figure(figsize=(7, 4 * len(panels)), layout="constrained")
@@ -165,15 +170,15 @@ def save_plot(plots: Plot | Sequence[Plot], path: str | Path) -> Path:
                 axes.plot(*series.coordinates(), "o" if series.points else "-")[0]
                 for series in plot.series
             ]
-            axes.set_title(plot.title, parse_math=False)
-            axes.set_xlabel(plot.x_label, parse_math=False)
-            axes.set_ylabel(plot.y_label, parse_math=False)
+            axes.set_title(plain(plot.title), parse_math=False)
+            axes.set_xlabel(plain(plot.x_label), parse_math=False)
+            axes.set_ylabel(plain(plot.y_label), parse_math=False)
             axes.set_yscale("log" if plot.log_y else "linear")
             axes.set_xlim(plot.x_range or axes.get_xlim())
             axes.set_ylim(plot.y_range or axes.get_ylim())
             axes.grid(alpha=0.3)
             if len(lines) > 1:
-                legend = axes.legend(lines, [series.name for series in plot.series])
+                legend = axes.legend(lines, [plain(series.name) for series in plot.series])
                 for text in legend.get_texts():
                     text.set_parse_math(False)
         figure.savefig(image, format=kind, dpi=150, metadata={"Date": None})
