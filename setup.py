@@ -14,8 +14,18 @@ from setuptools.command.build_py import build_py
 from setuptools.errors import BaseError, CCompilerError
 
 ROOT = Path(__file__).parent
+LOGIC = (
+    "arithmetic checker clause_form definitions inference model proof reader source statements "
+    "substitution syntax tptp"
+)
+PROVER = (
+    "clauses explain finder flatten index ordering passive problem rewriting rules sat saturation "
+    "selection signature splitting subsumption terms unification"
+)
 COMPILED = [
     "aiplab/parsing/driver.py",
+    *(f"aiplab/logic/{name}.py" for name in LOGIC.split()),
+    *(f"aiplab/prover/{name}.py" for name in PROVER.split()),
 ]
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -39,6 +40,7 @@ COMMANDS = {
     "run": "run",
     "examples": "examples",
 }
+_NEGATED = re.compile(r"-(?:[A-Z(\[∀∃]|[^\W\d][\w'-]*[( ])")
 
 
 @functools.cache
@@ -93,6 +95,8 @@ def root_command() -> Any:
 def execute(arguments: Sequence[str]) -> int:
     """Run one command line in the current session, and return its exit status."""
     failure: Exception
+    # A negated formula such as -P(x) is no option; a space in front says so to the parser.
+    arguments = [" " + word if _NEGATED.match(word) else word for word in arguments]
     try:
         return int(root_command().main(arguments, "aiplab", standalone_mode=False) or 0)
     except typer.TyperException as error:

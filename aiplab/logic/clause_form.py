@@ -50,6 +50,8 @@ class ClauseForm:
         self.definitions: list[Formula] = []
         # The names in the clauses, each once.
         self.symbols: list[str] = []
+        # Those that the user wrote, apart from =.
+        self.written: list[str] = []
 
     @property
     def formula(self) -> Formula:
@@ -75,7 +77,9 @@ def clause_form(statement: Statement, names: Names, negated: bool = False) -> Cl
     for clause in form.clauses:
         for literal in clause:
             collect_symbols(literal.atom, found)
-    form.symbols = list(found)
+    form.symbols = form.written = list(found)
+    if form.skolems or form.definitions or "=" in found:
+        form.written = [name for name in found if name not in names.made and name != "="]
     return form
 
 

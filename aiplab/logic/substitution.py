@@ -3,6 +3,9 @@
 UNIFY(p, q) = θ, where SUBST(θ, p) = SUBST(θ, q), and θ is most general.
 """
 
+from collections.abc import Iterator
+
+from aiplab.clock import pulse
 from aiplab.logic.syntax import (
     Atom,
     Clause,
@@ -164,7 +167,7 @@ def orientations(literal: Literal) -> list[Term]:
 
 def subsumption(general: Clause, special: Clause) -> Substitution | None:
     """A θ that puts every literal of `general` into `special`."""
-    return _embed(general, 0, special, {}, False)
+    return next(embeddings(general, special, False), None)
 
 
 def renaming(clause: Clause, variant: Clause) -> Substitution | None:
@@ -173,31 +176,37 @@ def renaming(clause: Clause, variant: Clause) -> Substitution | None:
         return None
     if all(literal.atom.ground for literal in clause):
         return {} if set(clause) == set(variant) else None
-    return _embed(clause, 0, variant, {}, True)
+    return next(embeddings(clause, variant, True), None)
 
 
 def clause_size(clause: Clause) -> int:
     return sum(literal.atom.size for literal in clause)
 
 
-def _embed(
-    general: Clause, index: int, special: Clause, theta: Substitution, injective: bool
-) -> Substitution | None:
-    if index == len(general):
-        return theta
-    literal = general[index]
-    for other in special:
-        if other.positive != literal.positive or other.atom.name != literal.atom.name:
+def embeddings(general: Clause, special: Clause, renames: bool) -> Iterator[Substitution]:
+    """Each θ that puts `general` into `special`; with `renames`, only one-to-one renamings."""
+    # Large literals first: they have the fewest matches.
+    literals = sorted(general, key=lambda literal: -literal.atom.size)
+    pending: list[tuple[int, Substitution]] = [(0, {})]
+    tried = 0
+    while pending:
+        index, theta = pending.pop()
+        tried += 1
+        if tried % 1024 == 0:
+            pulse()
+        if index == len(literals):
+            yield theta
             continue
-        if injective and other.atom.size != literal.atom.size:
-            continue
-        for atom in orientations(other):
-            extended = theta.copy()
-            if match(literal.atom, atom, extended) and (not injective or _renames(extended)):
-                found = _embed(general, index + 1, special, extended, injective)
-                if found is not None:
-                    return found
-    return None
+        literal = literals[index]
+        for other in reversed(special):
+            if other.positive != literal.positive or other.atom.name != literal.atom.name:
+                continue
+            if renames and other.atom.size != literal.atom.size:
+                continue
+            for atom in reversed(orientations(other)):
+                extended = theta if literal.atom.ground else theta.copy()
+                if match(literal.atom, atom, extended) and (not renames or _renames(extended)):
+                    pending.append((index + 1, extended))
 
 
 def _renames(theta: Substitution) -> bool:

@@ -1,0 +1,102 @@
+"""A model in the user's own names."""
+
+from itertools import count, product
+from typing import Any, NamedTuple
+
+from aiplab.logic.arithmetic import is_arithmetic
+from aiplab.logic.model import Model, Symbol
+from aiplab.logic.substitution import collect_atoms
+from aiplab.logic.syntax import Term
+from aiplab.prover.finder import Finder
+from aiplab.prover.problem import Problem
+from aiplab.prover.saturation import SATURATED
+from aiplab.prover.schedule import checked, outcome
+
+MAX_NAMED = 24
+MAX_CELLS = 200_000
+_WORK = 4_000_000
+
+
+class Interpretation(NamedTuple):
+    """A finite world. Each fact that `predicates` does not list is false."""
+
+    objects: list[str]
+    constants: dict[str, str]
+    functions: dict[str, dict[tuple[str, ...], str]]
+    predicates: dict[str, list[tuple[str, ...]]]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "objects": self.objects,
+            "constants": self.constants,
+            "functions": {
+                name: [[*arguments, value] for arguments, value in table.items()]
+                for name, table in self.functions.items()
+            },
+            "predicates": {name: list(map(list, rows)) for name, rows in self.predicates.items()},
+        }
+
+
+def vocabulary(problem: Problem) -> tuple[list[Symbol], list[Symbol]]:
+    """The user's functions, constants among them, and predicates."""
+    atoms: list[Term] = []
+    for formula in problem.formulas:
+        collect_atoms(formula, atoms)
+    functions: dict[Symbol, None] = {}
+    pending = [argument for atom in reversed(atoms) for argument in reversed(atom.args)]
+    while pending:
+        term = pending.pop()
+        if not term.is_variable and not is_arithmetic(term.name):
+            functions[term.name, len(term.args)] = None
+            pending.extend(reversed(term.args))
+    names = [(a.name, len(a.args)) for a in atoms if a.name != "=" and not is_arithmetic(a.name)]
+    return list(functions), list(dict.fromkeys(names))
+
+
+def readable_model(
+    problem: Problem, known: Model | None = None, search: bool = True
+) -> Interpretation | None:
+    """A checked model of a satisfiable problem, if a small one turns up quickly.
+
+    In the smallest model Ava is often the watermelon, so first try one object for each name.
+    """
+    if known is None and len(problem.lines) > MAX_CELLS // 10:
+        return None
+    functions, predicates = vocabulary(problem)
+    constants = [name for name, arity in functions if arity == 0]
+    choices = [constants] if search and len(constants) <= MAX_NAMED else []
+    for named in choices if known else [*choices, None]:
+        finder = Finder(problem, named)
+        found = finder.run(_WORK) == SATURATED
+        finder.close()
+        if found:
+            known = checked(problem, outcome(finder)).model
+            break
+    return None if known is None else interpret(known, functions, predicates)
+
+
+def interpret(
+    model: Model, functions: list[Symbol], predicates: list[Symbol]
+) -> Interpretation | None:
+    """None if the tables are too large to write out."""
+    if sum(model.size**arity for _, arity in functions + predicates) > MAX_CELLS:
+        return None
+    taken = {name for name, _ in functions + predicates}
+    spare = (name for n in count(1) if (name := f"object{n}") not in taken)
+    constants = {name: model.function((name, 0)).at(()) for name, arity in functions if not arity}
+    first = {element: name for name, element in reversed(constants.items())}
+    objects = [first.get(element) or next(spare) for element in range(model.size)]
+    result = Interpretation(objects, {name: objects[e] for name, e in constants.items()}, {}, {})
+    for name, arity in functions:
+        if arity:
+            table = model.function((name, arity))
+            result.functions.setdefault(name, {}).update(
+                (tuple([objects[e] for e in row]), objects[table.at(row)])
+                for row in product(range(model.size), repeat=arity)
+            )
+    for name, arity in predicates:
+        table = model.predicate((name, arity))
+        rows = product(range(model.size), repeat=arity) if 1 in table.values else ()
+        true = [tuple([objects[e] for e in row]) for row in rows if table.at(row)]
+        result.predicates.setdefault(name, []).extend(true)
+    return result

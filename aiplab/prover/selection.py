@@ -1,0 +1,119 @@
+"""Literal selection: which literals of a clause its inferences may use.
+
+Any one negative literal, or else all the maximal ones, keeps the calculus complete.
+"""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from aiplab.prover.clauses import Clause, is_equation
+from aiplab.prover.ordering import Ordering
+from aiplab.prover.rules import Rules
+from aiplab.prover.signature import Symbol
+from aiplab.prover.subsumption import specificity
+from aiplab.prover.terms import UNEQUAL, Term
+
+# The first word says which negative literal is best.
+SELECTIONS: Final = (
+    "none",
+    "specific",
+    "largest",
+    "smallest",
+    "ground",
+    "rare",
+    "fewest",
+    # Only where a negative literal is maximal anyway.
+    "specific maximal",
+    "largest maximal",
+    "fewest maximal",
+    # Only where several literals are maximal.
+    "specific tied",
+    "ground tied",
+    "rare tied",
+    # The best literal of either sign. Incomplete.
+    "specific any",
+    "fewest any",
+)
+_MEASURES: Final = ("none", "specific", "largest", "smallest", "ground", "rare", "fewest")
+_NONE: Final = 0
+_SPECIFIC: Final = 1
+_LARGEST: Final = 2
+_SMALLEST: Final = 3
+_GROUND: Final = 4
+_RARE: Final = 5
+_BIG: Final = 1 << 24
+
+
+@final
+class Selector:
+    def __init__(self, name: str, symbols: list[Symbol], ordering: Ordering, rules: Rules) -> None:
+        measure, _, scope = name.partition(" ")
+        self.measure: i64 = _MEASURES.index(measure)
+        self.only_maximal = scope == "maximal"
+        self.only_tied = scope == "tied"
+        self.any_sign = scope == "any"
+        self.symbols = symbols
+        self.ordering = ordering
+        self.rules = rules
+        self.arithmetic = any(symbol.is_arithmetic for symbol in symbols)
+
+    def select(self, clause: Clause) -> None:
+        literals = clause.literals
+        if len(literals) == 1:
+            clause.eligible = [0]
+            return
+        # An answer literal is only carried along.
+        usable = [i for i, one in enumerate(literals) if not self.symbols[one.head >> 1].is_answer]
+        maximal: list[int] = []
+        candidates = usable
+        if self.only_maximal or self.only_tied:
+            maximal = self.maximal(literals, usable)
+            if self.only_maximal or len(maximal) == 1:
+                candidates = maximal
+        best: i64 = -1
+        best_merit: i64 = 0
+        for i in candidates:
+            if self.measure != _NONE and (literals[i].head & 1 or self.any_sign):
+                merit = self.merit(literals[i])
+                if best < 0 or merit > best_merit:
+                    best, best_merit = i, merit
+        clause.selected = best >= 0
+        clause.eligible = [best] if best >= 0 else maximal or self.maximal(literals, usable)
+
+    def maximal(self, literals: list[Term], usable: list[int]) -> list[int]:
+        result: list[int] = []
+        for i in usable:
+            for j in usable:
+                if i != j and self.ordering.literal_greater(literals[j], literals[i]):
+                    break
+            else:
+                result.append(i)
+        return result
+
+    def merit(self, literal: Term) -> i64:
+        measure = self.measure
+        if self.arithmetic and self.has_arithmetic(literal):
+            return -_BIG * _BIG
+        if literal.head == UNEQUAL and literal.args[0].head < 0 and literal.args[1].head < 0:
+            return _BIG * _BIG
+        if measure == _SPECIFIC:
+            return 3 * specificity(literal) - literal.size
+        if measure == _LARGEST:
+            return literal.weight
+        if measure == _SMALLEST:
+            return -literal.size
+        spread = literal.size + specificity(literal)
+        if is_equation(literal):
+            spread = 2 * abs(literal.args[0].size - literal.args[1].size)
+        if measure == _GROUND:
+            return _BIG - literal.size if literal.variables == 0 else spread
+        if measure == _RARE:
+            return spread - _BIG * self.symbols[literal.head >> 1].positive_count
+        return spread - _BIG * self.rules.partners(literal)
+
+    def has_arithmetic(self, term: Term) -> bool:
+        return term.head >= 0 and (
+            self.symbols[term.head >> 1].is_arithmetic
+            or any(self.has_arithmetic(argument) for argument in term.args)
+        )
