@@ -8,11 +8,12 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +37,7 @@ def _number_pattern(point: str, group: str) -> re.Pattern[str]:
 
 
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_QUANTITY = re.compile(r"([-+−]?[\d.,]+) ?((?:[^\W\d]|°)[^\d\s]{0,7})")
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
@@ -99,6 +101,22 @@ class Table:
         """The table with these rows only."""
         columns: list[Sequence[str]] = [[cells[row] for row in rows] for cells in self.columns]
         return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
+
+    def without_units(self, keep: Collection[int] = ()) -> "Table":
+        """The table with bare numbers in each column whose cells all end in one unit: `3 kg`."""
+        columns, notes = list(self.columns), list(self.notes)
+        for column, cells in enumerate(self.columns):
+            filled = (cell for cell in cells if not is_missing(cell))
+            first = _QUANTITY.fullmatch(next(filled, ""))
+            if column in keep or not first:
+                continue
+            if all((m := _QUANTITY.fullmatch(c)) and m[2] == first[2] for c in filled):
+                unit = first[2]
+                columns[column] = [
+                    c if is_missing(c) else c.removesuffix(unit).strip() for c in cells
+                ]
+                notes.append(f"{self.names[column]}: read as numbers in {unit}")
+        return replace(self, columns=columns, notes=notes)
 
     def place(self, row: int, column: int) -> Place:
         """Where a cell stands in the file."""
@@ -194,7 +212,7 @@ def parse_table(
 
     `known` are column names that the caller expects: a first row with one of them is a header.
     """
-    text = text.lstrip("\ufeff")
+    text = unicodedata.normalize("NFC", text.lstrip("\ufeff"))
     hint = re.match(r'"?sep=(.)"?\r?\n', text)  # Excel's
     separator = hint[1] if hint else _find_separator(text)
     if separator and text.count(separator) > MAX_CELLS:
@@ -313,6 +331,12 @@ def _without_margins(rows: list[Row], width: int, notes: list[str]) -> list[Row]
         return len(filled) == 2 and used > 3 and not any(cells[2:])
 
     first, last = 0, len(rows) - 1
+    # A title may hold the separator: any short rows of words above a whole header are titles.
+    whole = next(i for i, (_, cells) in enumerate(rows) if len(cells) >= width or i == last)
+    if not any(map(_is_number, [*rows[whole][1], *(cells[0] for _, cells in rows[:whole])])):
+        first = (
+            whole if _has_header([cells for _, cells in rows[whole : whole + _SAMPLE]], ()) else 0
+        )
     while first < last and is_remark(rows[first][1]):
         first += 1
     while last > first and (is_remark(rows[last][1]) or _is_total(rows[last][1], rows[:last])):
@@ -344,22 +368,28 @@ def _has_header(rows: list[list[str]], known: Collection[str]) -> bool:
         map(str, range(len(first) - (not first[0])))
     ):
         return True  # pandas numbers the columns that have no names
+    titles = 0  # words above numbers
     words = []  # for each word in the first row: does it come again, and do the others?
     for i, cell in enumerate(first):
         if is_missing(cell) or _is_number(cell):
             continue
         below = [row[i].casefold() for row in body if i < len(row) and not is_missing(row[i])]
         if 2 * sum(map(_is_number, below)) > len(below):
-            return True
-        words.append((cell.casefold() in below, len(below) >= 10 * max(1, len(set(below)))))
-    if not body or not words or any(again for again, _ in words):
+            titles += 1
+        else:
+            words.append((cell.casefold() in below, len(below) >= 10 * max(1, len(set(below)))))
+    numbers = [n for cell in first if (n := parse_number(cell.replace(",", "."))) is not None]
+    if titles > len(numbers):
+        return True
+    if not body or not (words or titles) or any(again for again, _ in words):
         return False
-    if any(map(_is_number, first)):
-        # Numbers such as years can be titles, but a first row of data can hold a rare class.
-        whole = all(cell.isdecimal() for cell in first if _is_number(cell))
-        fresh = not any(a == b for row in body for a, b in zip(first, row, strict=False))
-        return whole and fresh and all(repeats for _, repeats in words)
-    return True
+    if not numbers:
+        return True
+    # Years and wavelengths are titles, but a first row of data can hold a slip or a rare class.
+    rising = all(a < b for a, b in pairwise(numbers))
+    regular = rising and (len(numbers) > 5 or all(n.is_integer() for n in numbers))
+    fresh = not any(a == b for row in body for a, b in zip(first, row, strict=False))
+    return regular and (titles > 0 or (fresh and all(repeats for _, repeats in words)))
 
 
 def _unique(titles: list[str]) -> list[str]:

@@ -175,6 +175,9 @@ def make_dataset(
     layout: Layout | None = None,
 ) -> Dataset:
     """`target` and `ignore` list columns. A `layout` from an earlier run replaces both."""
+    table = table.without_units()
+    if len(table) == 1 and not any(map(table.is_numeric, range(len(table.names)))):
+        raise InputError("this table has a header but no rows", Place(table.file))
     notes = list(table.notes)
     if layout:
         places = layout.match(table)

@@ -102,18 +102,22 @@ class Predictions(NamedTuple):
 
 def predict_table(model: Model, table: Table) -> Predictions:
     layout, fitted = model
+    text = {feature.name for feature in layout.features if feature.levels}
+    table = table.without_units(
+        keep=[at for name, at in layout.match(table).items() if name in text]
+    )
     notes = list(table.notes)
     outputs = fitted.outputs(layout.encode(table, notes, {}))
     answers = fitted.targets.decode(outputs)
     chances = fitted.probabilities(outputs) if fitted.gives_probabilities else None
     places, truth, score = layout.match(table), None, None
     if all(name in places for name in layout.targets):
-        columns, text = [places[name] for name in layout.targets], answers.dtype.kind == "U"
-        y, filled = read_targets(table, columns, as_text=text)
-        if filled.any() and (text or y.dtype.kind == "f"):
+        columns, words = [places[name] for name in layout.targets], answers.dtype.kind == "U"
+        y, filled = read_targets(table, columns, as_text=words)
+        if filled.any() and (words or y.dtype.kind == "f"):
             truth = [value if has else None for value, has in zip(y.tolist(), filled, strict=True)]
             y, got = y[filled], answers[filled]
-            if text:
+            if words:
                 y, got = np.char.lower(y), np.char.lower(got)
             score = Score.of(fitted.targets.task, y, got)
     return Predictions(list(table.lines), answers, chances, truth, score, notes)

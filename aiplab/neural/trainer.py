@@ -83,6 +83,11 @@ class Trainer:
         per_step = 2e-5 * len(self._sizes) + 3e-6 * self.network.sizes[-1] + 3e-9 * count
         return -(-rows // self.rule.batch) * per_step + 1e-10 * rows * count
 
+    def penalty(self) -> float:
+        """½ λ Σ w², which weight decay adds to the mean loss."""
+        weights, decay = self._state[0], self._state[4]
+        return 0.5 * float((decay * weights * weights).sum()) if self.rule.decay else 0.0
+
     def learn(self, x: Array, t: Array, order: Array, epoch: int = 1) -> float:
         """Learn from the rows in `order`, and return the sum of their errors."""
         error, batch = 0.0, self.rule.batch

@@ -94,8 +94,9 @@ def train(
                 curve.append(min(HUGE * HUGE, mean * len(x) * unit))
         if report:
             report(epoch / plan.epochs, f"epoch {epoch}, loss {loss:.4g}")
-        if loss < best - max(1e-4 * guess, 0.01 * loss):
-            best, fell = loss, epoch
+        objective = loss + trainer.penalty() * len(x) * unit
+        if objective < best - max(1e-4 * guess, 0.01 * objective):
+            best, fell = objective, epoch
         if validation and history.validation_loss[-1] < lowest:
             lowest, history.best_epoch = history.validation_loss[-1], epoch
             best_weights[:] = weights
