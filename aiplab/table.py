@@ -141,9 +141,11 @@ class Table:
         """A column's values, with NaN where a cell is missing."""
         cells = self.columns[column]
         joined = "".join(cells)
-        if "_" not in joined and ("." not in joined or self._decimal_mark != ","):
+        commas = ("." in joined or "," in joined) and self._decimal_mark == ","
+        if "_" not in joined and not (commas and "." in joined):
+            plain = (cell.replace(",", ".") for cell in cells) if commas else cells
             try:
-                values = np.fromiter(map(float, cells), np.float64, len(cells))
+                values = np.fromiter(map(float, plain), np.float64, len(cells))
                 if not np.isinf(values).any():
                     return values
             except ValueError:
@@ -322,9 +324,16 @@ def _without_margins(rows: list[Row], width: int, notes: list[str]) -> list[Row]
     rows = [r for r in rows if not (r[1][0].startswith("#") and len(r[1]) != width)] or rows
     used = max(sum(map(bool, cells)) for _, cells in rows[:_SAMPLE])
 
+    def is_data(cells: list[str]) -> bool:
+        """Whether a sparse row's first value is one that its column holds elsewhere."""
+        at = next(i for i, cell in enumerate(cells) if cell)
+        return any(r is not cells and r[at : at + 1] == [cells[at]] for _, r in rows[:_SAMPLE])
+
     def is_remark(cells: list[str]) -> bool:
         filled = [cell for cell in cells if cell]
         if used < 2 or _is_number(filled[0]):
+            return False
+        if len(cells) >= width and is_data(cells):
             return False
         if len(filled) == 1:
             return bool(cells[0]) or used > 2

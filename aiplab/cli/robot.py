@@ -8,7 +8,7 @@ import typer
 from aiplab.cli import neural_options as shared
 from aiplab.cli.command import Outcome, Seed, command, group, note
 
-robot = group("Two robots that learn: one to avoid bumps, one to drive.", no_args_is_help=True)
+robot = group("Two robots that learn: one to avoid bumps, one to drive.")
 
 Watch = Annotated[bool, shared.switch("Replay it before and after learning.", "--watch")]
 
@@ -21,7 +21,7 @@ def avoid(
     plot: shared.PlotFile = None,
     seed: Seed = 0,
 ) -> Outcome:
-    """A robot with five range sensors learns from its own bumps to avoid them.
+    """Learn to avoid bumps, from five range sensors.
 
     \b
     Example:
@@ -50,7 +50,7 @@ def drive(
     plot: shared.PlotFile = None,
     seed: Seed = 0,
 ) -> Outcome:
-    """After ALVINN: a 30×32 retina learns to steer from a driver, then takes an unseen road.
+    """Learn to steer from a 30×32 retina, after ALVINN.
 
     \b
     Example:

@@ -237,8 +237,9 @@ def show_perceptron_trace(model: Perceptron, form: str, summary: Sequence[str]) 
         titles = [re.sub(r"(\d+)", r"_{\1}", h).translate(_LATEX) for h in head]
         titles = [h if h in ("epoch", "unit", "net") else f"${h}$" for h in titles]
         body = "".join(" & ".join(row) + " \\\\\n" for row in rows)
+        size = "\\scriptsize\\tabcolsep=2pt\n" * (len(head) > 10)
         top = f"\\begin{{longtable}}{{{'r' * len(head)}}}\n{' & '.join(titles)} \\\\ \\hline\n"
-        print(_latex_document([f"{top}{body}\\end{{longtable}}"], summary))
+        print(_latex_document([f"{{{size}{top}{body}\\end{{longtable}}}}"], summary))
     elif form == "markdown":
         for row in (head, ["--:"] * len(head), *rows):
             print(f"| {' | '.join(row)} |")

@@ -83,8 +83,8 @@ def run_backprop(
 def _advice(history: History, plan: Plan) -> str:
     if history.converged or len(history.loss) < 10:
         return ""
-    earlier, last = history.loss[len(history.loss) * 9 // 10 - 1], history.loss[-1]
-    if history.stop == "limit" and last < 0.97 * min(earlier, history.loss[0]):
+    earlier, last = history.loss[len(history.loss) * 2 // 3], history.loss[-1]
+    if history.stop == "limit" and last < 0.98 * min(earlier, history.loss[0]):
         return "The error is still falling: allow more --epochs."
     return f"Try a --rate other than {plan.rule.rate:g}, more --hidden units, or another --seed."
 

@@ -123,3 +123,8 @@ def test_defaults_work_on_real_tables(corpus, name, target, least):
     runs = [(MLP().fit(*data.training), data) for data in splits]
     assert all(mlp.history.converged for mlp, _ in runs)
     assert np.mean([mlp.score(*data.held_out) for mlp, data in runs]) >= least
+
+
+def test_a_sparse_row_of_data_is_not_a_footnote():
+    table = parse_table("A,B\nt,t\nf,t\nf,\nFrom a survey,\n")
+    assert list(table.columns[1]) == ["t", "t", ""] and "line 5" in table.notes[0]
