@@ -7,7 +7,7 @@
 True
 """
 
-from aiplab.rl.evaluation import policy_utilities
+from aiplab.rl.comparison import Summary, compare
 from aiplab.rl.gym import from_gymnasium, play
 from aiplab.rl.model import World
 from aiplab.rl.policies import load_policy, save_policy
@@ -24,7 +24,9 @@ __all__ = [
     "Run",
     "Settings",
     "Solution",
+    "Summary",
     "World",
+    "compare",
     "episode",
     "evaluate",
     "from_gymnasium",
@@ -32,7 +34,6 @@ __all__ = [
     "load_policy",
     "parse",
     "play",
-    "policy_utilities",
     "save_policy",
     "solve",
     "sweep",

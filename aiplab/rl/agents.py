@@ -52,7 +52,7 @@ class Memory(NamedTuple):
     newest: Ints
     older: Ints
     outcome: Ints
-    count: Ints
+    times: Ints
     # The episode so far, for direct estimation.
     path: Ints
     path_rewards: Floats
@@ -138,7 +138,7 @@ def observe(m: Memory, now: Status, s: int, a: int, r: float, s2: int) -> None:
         k = now["outcomes"]
         now["outcomes"] += 1
         m.outcome[k], m.older[k], m.newest[s, a] = s2, m.newest[s, a], k
-    m.count[k] += 1
+    m.times[k] += 1
 
 
 @kernel(_nrt=False, error_model="numpy")
@@ -149,7 +149,7 @@ def look_ahead(rules: Rules, m: Memory, s: int) -> float:
         if m.N[s, a] > 0:
             future, k = 0.0, m.newest[s, a]
             while k != NONE:
-                future += m.count[k] * utility(rules, m, m.outcome[k])
+                future += m.times[k] * utility(rules, m, m.outcome[k])
                 k = m.older[k]
             m.Q[s, a] = (m.rewards[s, a] + rules.discount * future) / m.N[s, a]
         if m.legal[s, a]:
@@ -187,6 +187,7 @@ def direct_update(rules: Rules, m: Memory, length: int, last: int) -> None:
         s, G = m.path[t], m.path_rewards[t] + rules.discount * G
         m.updates[s] += 1
         m.U[s] += (G - m.U[s]) / m.updates[s]
+        m.path_rewards[t] = G  # for the trace
 
 
 @kernel(_nrt=False, error_model="numpy")
@@ -209,7 +210,7 @@ def live(
             s, a = begin(simulator, luck[t, 0]), NONE
         on_policy = True
         if a == NONE:
-            if not rules.passive and (agent == TD or agent == ADP):
+            if not rules.passive and agent in (TD, ADP):
                 best = look_ahead(rules, m, s)
                 a = choose(rules, m, s, luck[t, 1])
                 on_policy = m.Q[s, a] >= best

@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aiplab.rl.arrays import NONE, Floats, Ints
 from aiplab.rl.drawing import Drawing
@@ -40,8 +42,8 @@ def read_grid(file: TomlFile) -> World:
     headings = (np.arange(4)[:, None] + turns) % 4
     moves, here = _moves(cells), np.arange(len(kinds))[:, None]
 
-    def by_outcome(by_move: Floats | Ints) -> Floats:
-        return np.take(by_move[~terminal], headings, axis=1).ravel()  # type: ignore[return-value]
+    def by_outcome(by_move: NDArray[Any]) -> NDArray[Any]:
+        return np.take(by_move[~terminal], headings, axis=1).ravel()
 
     sizes = np.repeat(np.where(terminal, 0, len(turns)), 4)
     rewards = step + bump * (moves == here)

@@ -52,8 +52,9 @@ class Update(NamedTuple):
     ahead: float
     new: float
     tries: int  # of this action here
-    count: int  # of those that led to the same state, if the agent keeps a model
+    times: int  # of those that led to the same state, if the agent keeps a model
     last: bool  # of its episode
+    returns: list[tuple[int, float, float]]  # direct estimation's: a state, its return, its mean
 
 
 class Learner:
@@ -114,6 +115,7 @@ class Learner:
     def step(self) -> Update:
         """Take one step in plain Python, and tell what happened."""
         m, now = self._memory, self._status[0]
+        length = int(now["length"]) + 1
         live(self._simulator, self.rules, m, self._status, self._draw(1), NONE)
         self._luck = self._luck[1:]
         s, a, s2 = int(now["s"]), int(now["a"]), int(now["state"])
@@ -121,13 +123,16 @@ class Learner:
         while k != NONE and m.outcome[k] != s2:
             k = m.older[k]
         old, alpha, ahead, new = (float(now[name]) for name in ("old", "alpha", "ahead", "new"))
-        counts = int(m.N[s, a]), 0 if k == NONE else int(m.count[k])
-        return Update(s, a, float(now["r"]), s2, old, alpha, ahead, new, *counts, not now["length"])
+        counts = int(m.N[s, a]), 0 if k == NONE else int(m.times[k])
+        last = not now["length"]
+        path = m.path[: length * last].tolist()
+        returns = [(x, float(m.path_rewards[t]), float(m.U[x])) for t, x in enumerate(path)]
+        return Update(s, a, float(now["r"]), s2, old, alpha, ahead, new, *counts, last, returns)
 
     def estimate(self) -> Estimate:
         m, kind = self._memory, self.rules.agent
         if kind == agents.ADP:
-            m = self._planned()
+            m = self._planned()._replace(legal=m.legal)
         Q = np.where(m.N > 0, m.Q, -np.inf)
         best = Q.max(axis=1)
         U = np.where(m.ended | (m.updates > 0), m.U, np.nan)
@@ -185,7 +190,7 @@ def _blank_memory(world: World, rules: Rules, policy: Policy | None) -> Memory:
         newest=np.full(model_pairs, NONE),
         older=np.zeros(room, np.int64),
         outcome=np.zeros(room, np.int64),
-        count=np.zeros(room, np.int64),
+        times=np.zeros(room, np.int64),
         path=np.zeros(path, np.int64),
         path_rewards=np.zeros(path),
     )

@@ -3,6 +3,7 @@
 U(s) = max_a Σ P(s′ | s, a) [R(s, a, s′) + γ U(s′)],    U(terminal) = its payoff
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -93,6 +94,20 @@ class World:
     def reward(self) -> Floats:
         """The expected reward of each action in each state."""
         return self.graph.expect(self.outcomes.reward)
+
+    @property
+    def choices(self) -> dict[int, int]:
+        """How many states have each number of actions."""
+        counts = np.bincount(self.legal.sum(axis=1)).tolist()
+        return {actions: states for actions, states in enumerate(counts) if actions and states}
+
+    @property
+    def policy_count(self) -> int | None:
+        """The number of policies, if it is below 10¹⁵."""
+        choices = self.choices.items()
+        if sum(states * math.log10(actions) for actions, states in choices) >= 15:
+            return None
+        return math.prod(actions**states for actions, states in choices)
 
     @cached_property
     def positions(self) -> Ints:

@@ -57,7 +57,9 @@ class Run:
     tally: Tally
     curve: list[Point]
     updates: list[Update]  # the first few, if traced
-    replays: list[tuple[int, Episode]]  # if watched: the policy's episode after so many steps
+    replays: list[
+        tuple[int, Episode]
+    ]  # if watched or traced: the policy's episode after so many steps
 
     @property
     def world(self) -> World:
@@ -160,29 +162,39 @@ def _run(
     world = solution.world
     judge = _Judge(solution, followed)
     # Each point costs an exact evaluation. They are closer early on, where the curve is steep.
-    points = min(40, max(2, 200_000 // len(world)))
-    marks = [(number / points) ** 2 for number in range(1, points + 1)]
+    marks = np.geomspace(1e-5, 1, min(40, max(3, 200_000 // len(world)))).tolist()
+    shown = max(_WATCHED_STEPS, 4 * math.isqrt(len(world)))
+    recorded = max(trace, shown * watch)
     updates: list[Update] = []
     replays: list[tuple[int, Episode]] = []
-    for mark in marks:
-        if learner.progress >= mark and judge.curve:
+    for number, mark in enumerate(marks, 1):
+        if learner.progress >= mark:
             continue
         while learner.progress < mark:
-            if len(updates) < trace and isinstance(learner, Learner):
+            if len(updates) < recorded and isinstance(learner, Learner):
                 updates.append(learner.step())
             else:
                 learner.advance(mark)
             report(learner.progress)
         learnt = learner.estimate()
         judge.measure(learnt, learner.tally)
-        last = learner.progress >= 1
-        if watch and (last or (followed is None and len(judge.curve) in (1, 8))):
-            steps = max(_WATCHED_STEPS, 4 * math.isqrt(len(world)))
-            replays.append((learner.tally.steps, episode(world, learnt.policy, seed, steps)))
+        midway = watch and followed is None and not replays and 2 * number >= len(marks)
+        if midway or (recorded and learner.progress >= 1):
+            replays.append((learner.tally.steps, episode(world, learnt.policy, seed, shown)))
+    if watch and updates:
+        replays.insert(0, (0, _first_episode(world, updates[:shown])))
     return Run(
         agent, followed is not None, seed, *learnt, judge.exact, solution, learner.tally,
-        judge.curve, updates, replays,
+        judge.curve, updates[:trace], replays,
     )  # fmt: skip
+
+
+def _first_episode(world: World, updates: list[Update]) -> Episode:
+    steps = updates[: next((t for t, update in enumerate(updates, 1) if update.last), None)]
+    states = [steps[0].state, *(step.next_state for step in steps)]
+    payoff = float(world.payoff[states[-1]]) if world.terminal[states[-1]] else None
+    actions, rewards = [step.action for step in steps], [step.reward for step in steps]
+    return Episode(states, actions, rewards, payoff, world.discount)
 
 
 class _Judge:

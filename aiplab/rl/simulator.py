@@ -74,7 +74,8 @@ class Episode(NamedTuple):
 def episode(world: World, policy: Policy, seed: int = 0, max_steps: int = 200) -> Episode:
     """One episode under a policy."""
     simulator, rng, policy = Simulator.of(world), np.random.default_rng(seed), world.checked(policy)
-    states, rewards = [begin(simulator, rng.random())], []
+    states = [begin(simulator, rng.random())]
+    rewards: list[float] = []
     while len(rewards) < max_steps and not world.terminal[states[-1]]:
         state, reward = move(simulator, states[-1], policy[states[-1]], rng.random())
         states.append(int(state))

@@ -9,7 +9,7 @@ none, so the loops of the world are sorted out first:
   improper, it has found a loop that pays, and the utilities are unbounded.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -20,7 +20,7 @@ from aiplab.errors import InputError, Place
 from aiplab.jit import compiled, fastest
 from aiplab.rl.arrays import NONE, Floats, Ints, Policy
 from aiplab.rl.bellman import Backup, Equations, best_actions, explain, renumbered, update_all
-from aiplab.rl.evaluation import SMALL, ending_note, solve_equations
+from aiplab.rl.evaluation import SMALL, ending_note, policy_utilities, solve_equations
 from aiplab.rl.model import World
 
 Method = Literal["value", "policy"]
@@ -58,6 +58,10 @@ class Solution:
     def value(self) -> float:
         """U(start)."""
         return self.world.at_start(self.utilities)
+
+    def worth(self, policy: Sequence[int] | Policy) -> Floats:
+        """The exact utilities of any other policy. −∞ marks a total that never settles."""
+        return policy_utilities(self.world, policy)
 
     @cached_property
     def notes(self) -> list[str]:
