@@ -25,6 +25,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _HINTS = [
+    (r"^```", "Remove the Markdown fence."),
     (r"[“”‘’]", "Use straight quotes."),
     (r"[\u00a0\u2007\u202f]", "Replace the no-break space with a plain one."),
     (r"−|–", "Write a minus sign as a plain hyphen."),

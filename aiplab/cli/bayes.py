@@ -40,7 +40,7 @@ Network = Annotated[
     str, typer.Argument(metavar="NET", help="A .toml or .bif file, or _ for the last network.")
 ]
 Query = Annotated[
-    list[str] | None, typer.Argument(metavar="[QUERY]", help='Such as "P(X, Y | Z=state)".')
+    list[str] | None, typer.Argument(metavar="QUERY", help='Such as "P(X, Y | Z=state)".')
 ]
 Given = Annotated[
     list[str] | None, typer.Option("--given", metavar="X=STATE", help="More evidence.")
@@ -66,7 +66,7 @@ bayes.command()(bayes_rule.rule)
 @bayes.command()
 @command
 def query(
-    network: Network,
+    network: Network = "_",
     question: Query = None,
     given: Given = None,
     trace: Annotated[bool, typer.Option("--trace", help="Show every factor.")] = False,
@@ -135,7 +135,7 @@ def _marginals(net: "BayesNet", evidence: dict[str, str]) -> Outcome:
 def explain(
     network: Network = "_",
     evidence: Annotated[
-        list[str] | None, typer.Argument(metavar="[X=STATE]...", help="What was observed.")
+        list[str] | None, typer.Argument(metavar="X=STATE", help="What was observed.")
     ] = None,
     given: Given = None,
 ) -> Outcome:

@@ -99,6 +99,8 @@ def learn(
         for name in ([names] if table.find(names) is not None else names.split(","))
     ]
     cases = learning.read_cases(table, like, left_out)
+    if missing := int((cases.codes < 0).sum()):
+        note(f"{counted(missing, 'value')} missing: each table counts the rows that it can use")
     if like:
         parents = like.parents
     else:

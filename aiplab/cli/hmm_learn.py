@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 Words = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[OBSERVATION]...", help="One for each step; ? if it is missing."),
+    typer.Argument(metavar="OBSERVATION", help="One for each step; ? if it is missing."),
 ]
 Column = Annotated[
     str | None, typer.Option(metavar="NAME", help="The column of a table that was observed.")
@@ -100,6 +100,8 @@ def learn(
                 guess, sequences, restarts, iterations, tolerance, pseudocount, seed,
                 report=lambda run, total: bar(run, f"ln P = {total:.2f}"),
             )  # fmt: skip
+    if fit.collapsed:
+        note("a state has shrunk onto a single value: use fewer states, or more data")
     session.current().kept["hmm"] = fit.model
     if save:
         note(f"saved the model as {fit.model.save(save)}")

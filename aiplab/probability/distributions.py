@@ -42,9 +42,9 @@ def checked(table: Floats, describe: Callable[[int], tuple[str, Place | None]]) 
         fix = "Give more decimals." if abs(sums[row] - 1) < 0.025 else ""
         raise InputError(f"{name} sums to {sums[row]:.6g}, not 1", place, fix)
     sums[abs(sums - 1) < 1e-14] = 1  # so that saving and loading changes nothing
-    table = (rows / sums[:, None]).reshape(table.shape)
-    table.flags.writeable = False
-    return table
+    result: Floats = (rows / sums[:, None]).reshape(table.shape)
+    result.flags.writeable = False
+    return result
 
 
 def normalised(counts: Floats, otherwise: Floats | None = None) -> Floats:

@@ -15,7 +15,7 @@ from aiplab.errors import InputError, LimitError, Place, did_you_mean
 from aiplab.probability.bayes.network import BayesNet, Variable
 from aiplab.probability.bayes.separation import ancestors
 from aiplab.probability.distributions import Floats, Ints, check_pseudocount, log, normalised
-from aiplab.probability.names import Names, distinct
+from aiplab.probability.names import Names, distinct, fold
 from aiplab.table import Table, is_missing
 
 MAX_STATES = 100
@@ -75,6 +75,9 @@ def read_cases(table: Table, like: BayesNet | None = None, ignore: Sequence[int]
 def _column(table: Table, name: str) -> int:
     column = table.find(name)
     if column is None:
+        joined = [fold(title).replace(" ", "") for title in table.names]  # Wet Grass is WetGrass
+        if joined.count(fold(name)) == 1:
+            return joined.index(fold(name))
         fix = did_you_mean(name, table.names) or "The first row must name every variable."
         raise InputError(f"there is no column for {name}", Place(table.file), fix)
     return column

@@ -121,7 +121,7 @@ def backward(
         carried[j] = message[j]
 
 
-@kernel
+@kernel(inline="always")
 def predict_in_logs(moves: Ints, log_transition: Floats, belief: Floats, out: Floats) -> None:
     """ln Σ P(j | i) f(i), over the possible `moves` (i, j)."""
     for j in range(len(out)):
@@ -176,8 +176,9 @@ def backward_from_logs(
             predict_in_logs(moves, log_transition, beliefs[t], predicted)
             for move in range(len(moves)):
                 i, j = moves[move, 0], moves[move, 1]
-                if beliefs[t + 1, j] > 0:
-                    origin = math.exp(beliefs[t, i] + log_transition[i, j] - predicted[j])
+                if beliefs[t + 1, j] > 1e-300:
+                    share = beliefs[t, i] + log_transition[i, j] - predicted[j]
+                    origin = 1.0 if share == 0 else 0.0 if share < -690 else math.exp(share)
                     smoothed[i] += origin * beliefs[t + 1, j]
                     counts[i, j] += origin * beliefs[t + 1, j]
         total = 0.0

@@ -23,6 +23,7 @@ class Fit(NamedTuple):
     history: list[float]  # ln P(data) under the first guess, and after each iteration
     converged: bool
     runs: list[float]  # where each start ended
+    collapsed: bool  # a Gaussian has shrunk onto one value
 
     @property
     def log_likelihood(self) -> float:
@@ -33,6 +34,10 @@ class _Guess(NamedTuple):
     start: Floats
     transition: Floats
     sensor: Sensor
+
+    @property
+    def collapsed(self) -> bool:
+        return isinstance(self.sensor, Gaussian) and self.sensor.collapsed
 
     def model(self, states: Sequence[str]) -> HMM:
         sensor = self.sensor.parameters()
@@ -82,7 +87,7 @@ def count(
     )
     fitted = guess.model(model.states)
     total = fitted.chain.forward(fitted.log_start, fitted.likelihoods(data), first).log_likelihood
-    return Fit(fitted, [total], True, [total])
+    return Fit(fitted, [total], True, [total], guess.collapsed)
 
 
 def baum_welch(
@@ -124,12 +129,12 @@ def baum_welch(
             )
         runs.append((guess, history, converged))
     # A Gaussian that has shrunk onto one value has an unbounded likelihood, and is no fit.
-    sound = [r for r in runs if not (isinstance(r[0].sensor, Gaussian) and r[0].sensor.collapsed)]
-    ranked = sound or runs
+    ranked = [run for run in runs if not run[0].collapsed] or runs
     # Runs that reach one peak differ in which state is which. The user's guess has that right.
     best = max(history[-1] for _, history, _ in ranked) - 100 * tolerance * len(data)
     guess, history, converged = next(run for run in ranked if run[1][-1] >= best)
-    return Fit(guess.model(model.states), history, converged, [run[1][-1] for run in runs])
+    ends = [run[1][-1] for run in runs]
+    return Fit(guess.model(model.states), history, converged, ends, guess.collapsed)
 
 
 def _joined(model: HMM, sequences: list[Encoded]) -> tuple[Encoded, Flags]:

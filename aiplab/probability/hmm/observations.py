@@ -177,6 +177,12 @@ class Reader:
             values = self._encode(table.columns[column], lambda row: table.place(row, column))
         else:
             values = table.numbers(column)
+        for row in np.flatnonzero(values < 0 if self.symbols else values != values).tolist():
+            if table.columns[column][row] != "?":
+                notes.append(
+                    f"line {table.lines[row]}, and any like it, is a step with nothing seen"
+                )
+                break
         cuts: list[int] = []
         if (numbering := table.find("sequence")) not in (None, column):
             cells = table.columns[numbering or 0]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aiplab.probability.distributions import Floats, Ints, log, log_sum, normalised
+from aiplab.probability.distributions import Floats, Ints, log, log_sum
 from aiplab.probability.hmm.emissions import Discrete, Encoded, Gaussian
 from aiplab.probability.hmm.model import HMM
 
@@ -16,7 +16,7 @@ class Working(NamedTuple):
     likelihoods: Floats
     weighted: Floats
     filtered: Floats
-    backward: Floats  # normalised
+    backward: Floats  # P(what follows | state); normalised, if that would be too small to read
 
 
 class Trellis(NamedTuple):
@@ -38,11 +38,10 @@ def working(model: HMM, observations: Encoded, log_start: Floats) -> Working:
     backward, log_transition = np.zeros_like(filtered), log(model.transition)
     for t in reversed(range(len(filtered) - 1)):
         backward[t] = log_sum(log_transition + logs[t + 1] + backward[t + 1], axis=1)
-        backward[t] -= backward[t].max()
+    if abs(backward.max(axis=1)).max() > 7:
+        backward -= log_sum(backward, axis=1)[:, None]
     likelihoods = np.exp(logs)
-    return Working(
-        predicted, likelihoods, predicted * likelihoods, filtered, normalised(np.exp(backward))
-    )
+    return Working(predicted, likelihoods, predicted * likelihoods, filtered, np.exp(backward))
 
 
 def trellis(model: HMM, observations: Encoded) -> Trellis:
