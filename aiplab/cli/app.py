@@ -4,7 +4,7 @@ import functools
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -27,6 +27,7 @@ COMMANDS = {
     "unify": "stages",
     "strategies": "strategies",
     "convert": "convert",
+    "practice": "practice",
     "neuron": "neuron",
     "perceptron": "perceptron",
     "backprop": "backprop",
@@ -46,7 +47,11 @@ _NEGATED = re.compile(r"-(?:[A-Z(\[∀∃]|[^\W\d][\w'-]*[( ])")
 @functools.cache
 def load_command(name: str) -> Any:
     """The parser and callback of one command."""
-    definition = getattr(import_module(f"aiplab.cli.{COMMANDS[name]}"), name)
+    return build_command(name, getattr(import_module(f"aiplab.cli.{COMMANDS[name]}"), name))
+
+
+def build_command(name: str, definition: Any) -> Any:
+    """The same for a function or a Typer app."""
     if isinstance(definition, typer.Typer):
         loaded: Any = typer.main.get_group(definition)
         loaded.name = name
@@ -83,7 +88,7 @@ def _root(
         print(f"aiplab {aiplab.__version__} ({build})")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        return load_command("repl").main([], "aiplab repl", standalone_mode=False)
+        return invoke(load_command("repl"), "aiplab repl", [])
     return None
 
 
@@ -94,28 +99,38 @@ def root_command() -> Any:
 
 def execute(arguments: Sequence[str]) -> int:
     """Run one command line in the current session, and return its exit status."""
-    failure: Exception
     # A negated formula such as -P(x) is no option; a space in front says so to the parser.
     arguments = [" " + word if _NEGATED.match(word) else word for word in arguments]
-    try:
-        return int(root_command().main(arguments, "aiplab", standalone_mode=False) or 0)
-    except typer.TyperException as error:
-        usage = getattr(error, "ctx", None)
-        fix = f"`{usage.command_path} --help` shows an example." if usage else ""
-        failure, status = InputError(error.format_message(), fix=fix), Status.BAD_INPUT
-    except InputError as error:
-        failure, status = error, Status.BAD_INPUT
-    except LimitError as error:
-        failure, status = error, Status.LIMIT
-    except MemoryError:
-        failure, status = LimitError("out of memory"), Status.LIMIT
-    except (KeyboardInterrupt, typer.Abort):
-        return Status.INTERRUPTED
-    _report(failure, "--json" in arguments)
+    status, failure = attempt(lambda: invoke(root_command(), "aiplab", arguments))
+    if failure:
+        report(failure, "--json" in arguments)
     return status
 
 
-def _report(failure: Exception, as_json: bool) -> None:
+def invoke(command: Any, name: str, arguments: Sequence[str]) -> int:
+    flags = ["-h", "--help"]
+    return int(command.main(arguments, name, standalone_mode=False, help_option_names=flags) or 0)
+
+
+def attempt(job: Callable[[], int]) -> tuple[int, InputError | LimitError | None]:
+    """A job's exit status and, if it failed, what to tell the user."""
+    try:
+        return job(), None
+    except typer.TyperException as error:
+        usage = getattr(error, "ctx", None)
+        fix = f"`{usage.command_path} --help` shows an example." if usage else ""
+        return Status.BAD_INPUT, InputError(error.format_message(), fix=fix)
+    except InputError as error:
+        return Status.BAD_INPUT, error
+    except LimitError as error:
+        return Status.LIMIT, error
+    except MemoryError:
+        return Status.LIMIT, LimitError("out of memory")
+    except (KeyboardInterrupt, typer.Abort):
+        return Status.INTERRUPTED, None
+
+
+def report(failure: Exception, as_json: bool) -> None:
     import json
 
     data = {"error": str(failure)}

@@ -18,6 +18,8 @@ class Session:
         self.kept: dict[str, Any] = {}
         # Gives the JSON object of the last command.
         self.last: Callable[[], dict[str, Any]] | None = None
+        # Under `aiplab run`: one process, and writes go to the output folder.
+        self.confined = False
 
 
 _current: ContextVar[Session | None] = ContextVar("session", default=None)

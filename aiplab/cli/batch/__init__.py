@@ -1,0 +1,1 @@
+"""`aiplab run`: find the items, judge each in a process apart, and report."""

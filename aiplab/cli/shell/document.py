@@ -1,0 +1,143 @@
+"""A KB together with the texts that it was read from, so that saving keeps them as they were."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from aiplab.errors import InputError, Place
+from aiplab.files import read_text
+from aiplab.logic.source import Source, Statement
+from aiplab.logic.statements import Cutter
+from aiplab.logic.tptp import SUFFIXES
+from aiplab.prover.knowledge import KnowledgeBase
+
+_GAP = "\0"
+_ENDINGS = ("SEMICOLON", "DOT")
+
+
+def language_of(path: str | Path) -> str:
+    suffix = Path(path).suffix.lower()
+    return "tptp" if suffix in SUFFIXES else "prolog" if suffix == ".pl" else "fol"
+
+
+class Passage(NamedTuple):
+    """A file or one `tell`, and the statements and goals that it gave."""
+
+    text: str
+    statements: list[Statement]
+    language: str
+
+
+class Document(NamedTuple):
+    """Never changed once made, which is what makes `undo` and a failed command safe."""
+
+    kb: KnowledgeBase
+    passages: tuple[Passage, ...] = ()
+    # Where a bare `save` writes.
+    file: str = ""
+
+    @classmethod
+    def load(cls, path: Path, file: str) -> "Document":
+        text = read_text(path)
+        kb = KnowledgeBase.parse(text, str(path), language_of(path))
+        return cls(kb, (Passage(text, kb.statements + kb.goals, kb.language),), file)
+
+    def tell(self, text: str, file: str, comment: str = "") -> "Document":
+        kb = self.kb.copy()
+        told = kb.tell(text, file) + kb.goals[len(self.kb.goals) :]
+        language = "fol" if kb.language == "fol" else "prolog"
+        passage = Passage(text + comment, told, language)
+        return Document(kb, (*self.passages, passage), self.file)
+
+    def retract(self, names: list[str]) -> tuple["Document", list[Statement]]:
+        kb = self.kb.copy()
+        gone = [statement for name in names for statement in kb.retract(name)]
+        return Document(kb, self.passages, self.file), gone
+
+    def text(self, file: str) -> str:
+        """What to save under this name. It is read back, and must give the same KB."""
+        language = language_of(file)
+        if language == "tptp":
+            fix = "Name a .fol file; `convert` makes TPTP of that."
+            raise InputError("save writes .fol and .pl files", Place(file), fix)
+        kept = {*self.kb.statements, *self.kb.goals}
+        parts = [_written(passage, kept, language).rstrip() for passage in self.passages]
+        text = "".join(part + "\n" for part in parts if part)
+        try:
+            same = _formulas(KnowledgeBase.parse(text, file, language)) == _formulas(self.kb)
+        except InputError:
+            same = False
+        if not same:
+            fix = "Name a .fol file." if language == "prolog" else ""
+            raise InputError("the KB would read back differently from this file", Place(file), fix)
+        return text
+
+
+def _formulas(kb: KnowledgeBase) -> list[list[str]]:
+    return [[str(one.formula) for one in group] for group in (kb.statements, kb.goals)]
+
+
+def _written(passage: Passage, kept: set[Statement], language: str) -> str:
+    if passage.language == "tptp":
+        return "\n".join(_labelled(one) for one in passage.statements if one in kept)
+    respell = passage.language != language
+    if not passage.statements or (not respell and kept.issuperset(passage.statements)):
+        return passage.text
+    # The reader's own copy of the text, which its tokens index, lacks only a `tell`'s comment.
+    source = passage.statements[0].source
+    assert source is not None
+    by_token = {one.first: one for one in passage.statements}
+    edits: dict[int, str] = {}
+    cutter = Cutter(source, passage.language == "prolog")
+    start = 0
+    while (piece := cutter.next()) is not None:
+        statement = by_token[piece.tokens[0]]
+        if statement not in kept:
+            edits |= _removal(source, statement, start)
+        elif respell:
+            edits |= dict.fromkeys(range(statement.first, statement.last + 1), _GAP)
+            edits[statement.first] = str(statement.formula)
+        start = cutter.at
+    text = _edited(source, edits)
+    return text + passage.text[len(source.text) :]
+
+
+def _labelled(statement: Statement) -> str:
+    label = re.sub(r"\W", "_", statement.label)
+    label = "goal" if statement.role == "conjecture" else label + "_" * (label.lower() == "goal")
+    return f"{label}: {statement.formula}"
+
+
+def _removal(source: Source, statement: Statement, start: int) -> dict[int, str]:
+    """Its label, formula and closing mark go. A heading above it stays, as a comment."""
+    kinds = source.kinds
+    while kinds[start] in ("NEWLINE", *_ENDINGS):
+        start += 1
+    edits: dict[int, str] = {}
+    for token in range(start, statement.first):
+        if kinds[token] == "NEWLINE":
+            if start < token:
+                edits[start] = "# " + source.texts[start]
+            start = token + 1
+    stop = statement.last + 1
+    stop += stop < len(kinds) and kinds[stop] in _ENDINGS
+    return edits | dict.fromkeys(range(start, stop), _GAP)
+
+
+def _edited(source: Source, edits: dict[int, str]) -> str:
+    parts: list[str] = []
+    at = 0
+    for token in sorted(edits):
+        if source.kinds[token] != "NEWLINE":
+            parts += [source.text[at : source.start(token)], edits[token]]
+            at = source.end(token)
+    lines = "".join([*parts, source.text[at:]]).split("\n")
+    return "\n".join(
+        _closed_up(line) if _GAP in line else line
+        for line in lines
+        if _GAP not in line or _closed_up(line)
+    )
+
+
+def _closed_up(line: str) -> str:
+    return re.sub(rf"{_GAP}(?:\s*{_GAP})*", "", line).strip()
