@@ -1,5 +1,7 @@
 """The KB argument of the logic commands."""
 
+from collections.abc import Callable
+from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -16,6 +18,18 @@ if TYPE_CHECKING:
 LOADED = "_"
 
 KbArgument = Annotated[str, typer.Argument(metavar="KB", help="A .fol, .pl or TPTP file.")]
+Without = Annotated[list[str] | None, typer.Option(metavar="LABEL", help="Leave out a statement.")]
+
+
+class Export(StrEnum):
+    TEXT = "text"
+    TREE = "tree"
+    MARKDOWN = "markdown"
+    LATEX = "latex"
+    DOT = "dot"
+
+
+ExportOption = Annotated[Export, typer.Option("--format", help="How to print it.")]
 
 
 def open_kb(argument: str) -> "KnowledgeBase":
@@ -30,3 +44,14 @@ def open_kb(argument: str) -> "KnowledgeBase":
     for remark in kb.notes:
         note(remark)
     return kb
+
+
+def shows(record: object, form: str = "text") -> Callable[[], None]:
+    """What prints a result of the logic lab."""
+
+    def show() -> None:
+        from aiplab.display import render
+
+        render.show([record], form)
+
+    return show

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from aiplab.cli.command import AsJson, Outcome, Status, Timeout, command, note
-from aiplab.cli.kb import KbArgument, open_kb
+from aiplab.cli.kb import KbArgument, Without, open_kb
 from aiplab.clock import TimeUp, deadline
 
 if TYPE_CHECKING:
@@ -22,6 +22,10 @@ _SEVERITY = ["proved", "not-entailed", "independent", "disproved", "unknown", "i
 
 class Format(StrEnum):
     TEXT = "text"
+    TREE = "tree"
+    MARKDOWN = "markdown"
+    LATEX = "latex"
+    DOT = "dot"
     TSTP = "tstp"
 
 
@@ -36,9 +40,16 @@ def prove(
         str | None, typer.Argument(metavar="[GOAL]", help="By default, the goals in the file.")
     ] = None,
     form: Annotated[Format, typer.Option("--format", help="How to print it.")] = Format.TEXT,
-    without: Annotated[
-        list[str] | None, typer.Option(metavar="LABEL", help="Leave out a statement.")
+    without: Without = None,
+    strategy: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Search as a textbook does: breadth-first, set-of-support, unit-preference, "
+            "input, forward, backward, shortest or ordered.",
+        ),
     ] = None,
+    trace: Annotated[bool, typer.Option("--trace", help="Show each turn of the search.")] = False,
     jobs: Annotated[
         int | None, typer.Option(min=1, help="Processes for a hard search. [default: all cores]")
     ] = None,
@@ -50,6 +61,8 @@ def prove(
     \b
     Example:
       aiplab prove ava.fol "Likes(Ava, Watermelon)"
+      aiplab prove west.fol --strategy backward
+      aiplab prove curiosity.fol --format tree
     """
     from aiplab.display.search_status import search_status
     from aiplab.logic.tptp import SUFFIXES
@@ -63,7 +76,8 @@ def prove(
         def announce(status: str) -> None:
             progress("")
             announced.append(status)
-            stream = sys.stderr if as_json else sys.stdout
+            document = form in (Format.MARKDOWN, Format.DOT)
+            stream = sys.stderr if as_json or document else sys.stdout
             print(f"% SZS status {status} for {name}", file=stream, flush=True)
 
         try:
@@ -72,7 +86,7 @@ def prove(
             results = [
                 base.prove(
                     one, timeout=None, without=without or (), jobs=jobs or cores(),
-                    progress=progress, announce=announce,
+                    strategy=strategy, trace=trace, progress=progress, announce=announce,
                 )
                 for one in (base.goals if several else [goal])
             ]  # fmt: skip
@@ -95,6 +109,11 @@ def prove(
 
 
 def _show(results: list["Result"], form: Format, name: str) -> None:
+    if form not in (Format.TEXT, Format.TSTP):
+        from aiplab.display.render import show
+
+        show(results, form)
+        return
     from aiplab.display.proof import result_page
     from aiplab.display.tstp import status_line, szs_status, tstp
 

@@ -9,6 +9,12 @@ from aiplab.display.console import console, shows_unicode
 # A piece of text and its Rich style.
 Span = tuple[str, str]
 
+_CSS = {
+    "bold": "font-weight:bold", "dim": "opacity:.65", "red": "color:#d73a49",
+    "green": "color:#22863a", "yellow": "color:#b08800", "cyan": "color:#1b8aa5",
+    "magenta": "color:#a347ba",
+}  # fmt: skip
+
 
 class Page:
     def __init__(self) -> None:
@@ -20,14 +26,16 @@ class Page:
         if self.rows and self.rows[-1]:
             self.rows.append([])
 
+    def spelt(self, text: str) -> str:
+        return text.encode(self.encoding, "aiplab").decode() if self.encoding else text
+
     def add(self, *spans: Span | str, indent: int = 0, hang: int = 4) -> None:
         """One line. If too long it breaks between spans, or else at spaces, and hangs."""
         row: list[Span] = [(" " * indent, "")]
         used, start = indent, indent
         for span in spans:
             text, style = (span, "") if isinstance(span, str) else span
-            if self.encoding:
-                text = text.encode(self.encoding, "aiplab").decode()
+            text = self.spelt(text)
             if not text.isprintable():
                 text = "".join(c if c.isprintable() else "?" for c in text)
             whole = used + len(text) <= self.width or (
@@ -44,6 +52,17 @@ class Page:
 
     def __str__(self) -> str:
         return "".join(["".join([text for text, _ in row]).rstrip() + "\n" for row in self.rows])
+
+    def html(self) -> str:
+        """For a notebook."""
+        from html import escape
+
+        def styled(text: str, style: str) -> str:
+            css = ";".join([_CSS[word] for word in style.split()])
+            return f'<span style="{css}">{escape(text)}</span>' if css else escape(text)
+
+        rows = ["".join([styled(*span) for span in row]) for row in self.rows]
+        return '<pre style="line-height:1.3">' + "\n".join(rows) + "</pre>"
 
     def show(self) -> None:
         if sys.stdout.isatty() or os.environ.get("FORCE_COLOR"):

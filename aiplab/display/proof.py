@@ -22,7 +22,9 @@ _TITLES = {
     rules.EQUALITY_FACTORING: "Factor the equations of {}",
     rules.EVALUATION: "Evaluate {}",
 }
-_COLOURS = {verdicts.PROVED: "green", verdicts.DISPROVED: "red", verdicts.INCONSISTENT: "magenta"}
+_COLOURS = dict.fromkeys([verdicts.PROVED, "answered", "consistent", "valid", "unifier"], "green")
+_COLOURS |= dict.fromkeys([verdicts.DISPROVED, "invalid", "no unifier"], "red")
+_COLOURS[verdicts.INCONSISTENT] = "magenta"
 
 
 def substitution_text(theta: Substitution) -> str:
@@ -58,18 +60,19 @@ def made_up(form: ClauseForm) -> list[str]:
 
 
 def add_premises(page: Page, proof: Proof, inputs: list[Line]) -> None:
+    """With no `inputs`, lists just the clauses that the proof uses."""
     used = set(proof.premises)
-    lines = inputs if len(inputs) <= MAX_LISTED else [line for line in inputs if line in used]
+    lines = inputs if 0 < len(inputs) <= MAX_LISTED else [m for m in proof.premises if m.form]
     given = [line for line in lines if line.rule == rules.GIVEN]
     if given:
         page.add(("Clauses" if lines is inputs else "Clauses used", "bold"))
-        _add_clauses(page, given)
+        add_clauses(page, given)
     goal = [line for line in lines if line.rule == rules.NEGATED_GOAL]
     if goal and goal[0].form and used.intersection(goal):
         page.blank()
         heading = "Negated goal: " if goal[0].form.negated else "Assume the goal: "
         page.add((heading, "bold"), str(goal[0].form.formula))
-        _add_clauses(page, goal)
+        add_clauses(page, goal)
     introduced = [line for line in proof.premises if line.form is None]
     if introduced:
         page.blank()
@@ -84,7 +87,7 @@ def add_premises(page: Page, proof: Proof, inputs: list[Line]) -> None:
         page.add((f"{line.id}: ", "cyan"), *clause_spans(line.clause), indent=2)
 
 
-def _add_clauses(page: Page, lines: list[Line]) -> None:
+def add_clauses(page: Page, lines: list[Line]) -> None:
     widths = [len(line.id) + len(clause_text(line.clause)) for line in lines]
     column = max([width for width in widths if width < page.width - 24], default=0)
     form = None
@@ -154,17 +157,30 @@ def add_world(page: Page, title: str, world: Interpretation) -> None:
         page.add(first, *rest, indent=2)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def conflict_text(proof: Proof) -> str:
+    labels = dict.fromkeys(line.form.statement.label for line in proof.premises if line.form)
+    steps = counted(len(proof.steps), "step")
+    return f"the KB contradicts itself, through {_listed(list(labels))} ({steps}, checked)."
+
+
+def add_verdict(page: Page, verdict: str, text: str) -> None:
+    page.blank()
+    page.add((f"{verdict}:", f"bold {_COLOURS.get(verdict, 'yellow')}"), f" {text}", hang=2)
+
+
 def verdict_text(result: Result) -> str:
     """What the verdict means, to follow the word itself."""
-    count = len(result.steps)
-    steps = f"({count:,} step{'' if count == 1 else 's'}, checked)"
+    steps = f"({counted(len(result.steps), 'step')}, checked)"
     if result.status in ("Unsatisfiable", "Satisfiable"):
         return (
             f"the clauses have no model {steps}." if result.proof else "the clauses have a model."
         )
-    if result.verdict == verdicts.INCONSISTENT:
-        labels = dict.fromkeys(line.form.statement.label for line in result.clauses if line.form)
-        return f"the KB contradicts itself, through {_listed(list(labels))} {steps}."
+    if result.verdict == verdicts.INCONSISTENT and result.proof:
+        return conflict_text(result.proof)
     text = {
         verdicts.PROVED: f"the goal follows from the KB {steps}.",
         verdicts.DISPROVED: f"the negation of the goal follows from the KB {steps}.",
@@ -179,17 +195,24 @@ def verdict_text(result: Result) -> str:
     return text
 
 
+def world_title(result: Result) -> str:
+    return (
+        "Countermodel: the KB is true and the goal is false here" if result.goal.source else "Model"
+    )
+
+
 def result_page(result: Result) -> Page:
     page = Page()
     if result.goal.source:
         page.add(("Goal: ", "bold"), str(result.goal.formula))
         page.blank()
-    if result.proof:
+    if result.strategy:
+        from aiplab.display.strategies import add_search
+
+        add_search(page, result)
+    elif result.proof:
         add_proof(page, result.proof, result.inputs)
     if result.countermodel:
-        title = "Countermodel: the KB is true and the goal is false here"
-        add_world(page, title if result.goal.source else "Model", result.countermodel)
-    page.blank()
-    colour = _COLOURS.get(result.verdict, "yellow")
-    page.add((f"{result.verdict}:", f"bold {colour}"), f" {verdict_text(result)}", hang=2)
+        add_world(page, world_title(result), result.countermodel)
+    add_verdict(page, result.verdict, verdict_text(result))
     return page

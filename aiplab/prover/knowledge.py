@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from aiplab.clock import TimeUp, deadline
 from aiplab.errors import InputError, Place, did_you_mean
@@ -12,13 +13,24 @@ from aiplab.logic.definitions import Names
 from aiplab.logic.reader import only_goal, read
 from aiplab.logic.source import Reading, Statement, Use
 from aiplab.logic.substitution import symbols_of
-from aiplab.logic.syntax import AND, join
+from aiplab.logic.syntax import AND, EXISTS, Quantified, join
 from aiplab.logic.tptp import SUFFIXES, read_tptp
 from aiplab.prover.result import NOT_ENTAILED, UNKNOWN, Result
 from aiplab.prover.schedule import collector_paused
 from aiplab.prover.verdict import Progress, Trial, no_conjecture
 
+if TYPE_CHECKING:
+    from aiplab.logic.stages import Stages
+    from aiplab.logic.verifier import Verification
+    from aiplab.prover.answers import Answers
+    from aiplab.prover.classroom import Comparison
+    from aiplab.prover.facts import FactIndex
+    from aiplab.prover.health import Health
+
 DEFAULT_TIMEOUT = 10.0
+DEFAULT_LIMIT = 100
+# From this many statements on, a goal first tries the index of facts.
+LARGE = 2000
 _MAX_NOTES = 20
 _MAX_SUGGESTIONS = 5000
 
@@ -46,6 +58,7 @@ class KnowledgeBase:
         self._told = 0
         self._names = Names(set())
         self._forms: dict[Statement, ClauseForm] = {}
+        self._index: FactIndex | None = None
 
     @classmethod
     def parse(cls, text: str, file: str = "<text>", language: str = "fol") -> "KnowledgeBase":
@@ -73,7 +86,7 @@ class KnowledgeBase:
         other.statements, other.goals = self.statements.copy(), self.goals.copy()
         other.symbols, other._labels = self.symbols.copy(), self._labels.copy()
         other._told, other._forms = self._told, self._forms.copy()
-        other._names = self._names.branch()
+        other._names, other._index = self._names.branch(), self._index
         other._names.taken, other._names.made = self._names.taken.copy(), self._names.made.copy()
         return other
 
@@ -116,6 +129,8 @@ class KnowledgeBase:
         timeout: float | None = DEFAULT_TIMEOUT,
         without: Iterable[str] = (),
         jobs: int = 1,
+        strategy: str | None = None,
+        trace: bool = False,
         progress: Progress | None = None,
         announce: Progress | None = None,
     ) -> Result:
@@ -123,28 +138,27 @@ class KnowledgeBase:
 
         `without` names statements to leave out. With `jobs` above 1, a hard search forks that
         many processes. `progress` hears how the search is going, and `announce` a TPTP problem's
-        SZS status as soon as it is known.
+        SZS status as soon as it is known. `strategy` runs one of the textbook's strategies alone,
+        and `trace` records the turns of its search.
         """
         is_problem = goal is None and self.language == "tptp"
-        statement, notes = self.read_goal(goal)
-        if statement.free:
-            name = statement.free[0]
-            fix = f"To find its values, use `ask`. Or write exists {name} or forall {name}."
-            raise InputError(f"the goal has the free variable {name}", _place(statement, name), fix)
+        statement, notes = self._closed_goal(goal)
         result = Result(statement)
         result.notes = notes
-        left_out = {one for label in _as_list(without) for one in self.find(label)}
-        if not is_problem and self.language == "tptp":
-            left_out.update(one for one in self.statements if one.role == "negated_conjecture")
         with collector_paused(), deadline(timeout):
             trial = None
             try:
-                forms, names = self.clause_forms(statement)
-                forms = [form for form in forms if form.statement not in left_out]
+                forms, names = self._premises(statement, without, is_problem)
                 trial = Trial(forms, names, result, jobs, progress)
-                if is_problem:
+                if strategy or trace:
+                    from aiplab.prover.classroom import conclude, lesson_name, study
+
+                    study(forms, names, result, lesson_name(strategy or "ordered"), trace)
+                    if not is_problem:
+                        conclude(forms, names, result)
+                elif is_problem:
                     trial.decide_conjecture(announce or (lambda _: None))
-                else:
+                elif len(forms) < LARGE or not self._decide_large(forms, names, result):
                     trial.decide()
             except TimeUp as error:
                 if result.verdict in (UNKNOWN, NOT_ENTAILED) and not result.status:
@@ -154,6 +168,115 @@ class KnowledgeBase:
                 if trial:
                     trial.close()
         return result
+
+    def ask(
+        self,
+        query: str | Statement | None = None,
+        *,
+        limit: int | None = DEFAULT_LIMIT,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        without: Iterable[str] = (),
+        proofs: bool = False,
+    ) -> "Answers":
+        """Find values for the free variables of a query: by default, the ∃ that open the goal.
+
+        `limit=None` asks for all answers. With `proofs`, printing and JSON include each proof.
+        """
+        from aiplab.prover.answers import Answers
+        from aiplab.prover.extraction import Extraction
+
+        if limit is not None and limit < 1:
+            raise InputError("the limit must be at least 1", fix="None asks for all answers.")
+        statement, notes = self.read_goal(query)
+        result = Answers(statement if query else _opened(statement), notes=notes)
+        result.with_proofs = proofs
+        with collector_paused(), deadline(timeout):
+            try:
+                forms, names = self._premises(statement, without, False)
+                Extraction(forms, names, self._facts(), result, limit).run()
+            except TimeUp as error:
+                result.limit = str(error)
+        return result
+
+    def check(
+        self, *, timeout: float | None = DEFAULT_TIMEOUT, without: Iterable[str] = ()
+    ) -> "Health":
+        """Find a model or a minimal conflict, the redundant statements, and likely typos."""
+        from aiplab.logic.typos import slips
+        from aiplab.prover.health import Health, examine
+
+        health = Health(len(self))
+        with collector_paused(), deadline(timeout):
+            try:
+                forms, names = self._premises(None, without, True)
+                health.size, health.typos = len(forms), slips(forms, self.goals, self.symbols)
+                examine(forms, names, self._facts(), health)
+            except TimeUp as error:
+                health.limit = str(error)
+        return health
+
+    def verify(self, goal: str | None, proof: str, file: str = "<proof>") -> "Verification":
+        """Check the text of a refutation that a person wrote."""
+        from aiplab.logic.verifier import verify
+
+        statement, notes = self._closed_goal(goal)
+        forms, names = self._premises(statement, (), goal is None)
+        result = verify(forms, clause_form(statement, names.branch(), True), proof, file)
+        result.notes += notes
+        return result
+
+    def compare(
+        self, goal: str | None = None, *, timeout: float | None = 60, without: Iterable[str] = ()
+    ) -> "Comparison":
+        """Run each of the textbook's strategies on one goal."""
+        from aiplab.prover.classroom import Comparison, compare
+
+        statement, notes = self._closed_goal(goal)
+        comparison = Comparison(statement, notes=notes)
+        with collector_paused(), deadline(timeout):
+            compare(*self._premises(statement, without, goal is None), comparison)
+        return comparison
+
+    def cnf(self, goal: str | None = None) -> "Stages":
+        """Each statement's way to clause form, and that of a goal's negation if one is given."""
+        from aiplab.logic.stages import stages
+
+        return stages(self.statements, self.read_goal(goal)[0] if goal else None)
+
+    def convert(self, language: str, *, uninterpreted: bool = False) -> str:
+        """The statements and goals as "fol" or "tptp" text."""
+        from aiplab.logic.convert import convert
+
+        return convert(self.statements, self.goals, language, uninterpreted)
+
+    def _closed_goal(self, goal: str | Statement | None) -> tuple[Statement, list[str]]:
+        statement, notes = self.read_goal(goal)
+        if statement.free:
+            name = statement.free[0]
+            fix = f"To find its values, use `ask`. Or write exists {name} or forall {name}."
+            raise InputError(f"the goal has the free variable {name}", _place(statement, name), fix)
+        return statement, notes
+
+    def _premises(
+        self, goal: Statement | None, without: Iterable[str], whole_problem: bool
+    ) -> tuple[list[ClauseForm], Names]:
+        """A TPTP problem's negated conjecture is no premise for a goal of the user's own."""
+        left_out = {one for label in _as_list(without) for one in self.find(label)}
+        if not whole_problem and self.language == "tptp":
+            left_out.update(one for one in self.statements if one.role == "negated_conjecture")
+        forms, names = self.clause_forms(goal)
+        return [form for form in forms if form.statement not in left_out], names
+
+    def _facts(self) -> "FactIndex":
+        from aiplab.prover.facts import FactIndex
+
+        self._index = self._index or FactIndex()
+        return self._index
+
+    def _decide_large(self, forms: list[ClauseForm], names: Names, result: Result) -> bool:
+        from aiplab.prover.large import decide_backwards
+
+        return decide_backwards(forms, names, self._facts(), result)
 
     def read_goal(self, goal: str | Statement | None) -> tuple[Statement, list[str]]:
         """A goal or question, which may have free variables, and notes on likely slips in it."""
@@ -237,6 +360,17 @@ class KnowledgeBase:
         candidates = self.symbols if len(self.symbols) <= _MAX_SUGGESTIONS else near
         suggestion = did_you_mean(name, list(candidates)[:_MAX_SUGGESTIONS])
         return f"the KB does not mention {name}. {suggestion}".strip()
+
+
+def _opened(goal: Statement) -> Statement:
+    """The goal ∃x Q(x) as the question Q(x)."""
+    formula, free = goal.formula, list(goal.free)
+    while isinstance(formula, Quantified) and formula.quantifier == EXISTS:
+        free += [formula.name] * (formula.name not in free)
+        formula = formula.body
+    question = Statement("", formula, goal.source, goal.first, goal.last)
+    question.free = tuple(free)
+    return question
 
 
 def _as_list(labels: Iterable[str]) -> list[str]:

@@ -1,11 +1,15 @@
 """What `prove` found."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aiplab.logic.proof import Line, Proof
+from aiplab.logic.shown import Shown
 from aiplab.logic.source import Statement
 from aiplab.logic.syntax import clause_text
 from aiplab.prover.countermodel import Interpretation
+
+if TYPE_CHECKING:
+    from aiplab.logic.derivation import Derivation
 
 PROVED = "proved"
 DISPROVED = "disproved"
@@ -15,7 +19,22 @@ UNKNOWN = "unknown"
 INCONSISTENT = "inconsistent"
 
 
-class Result:
+class Turn(NamedTuple):
+    """One turn of a search: the clause it chose, those it then kept, and how many more it kept."""
+
+    chosen: Line
+    new: list[Line]
+    more: int
+
+
+class Effort(NamedTuple):
+    """How many clauses a search chose to work on, and how many it derived."""
+
+    chosen: int
+    generated: int
+
+
+class Result(Shown):
     """A verdict with its evidence, all of it checked."""
 
     def __init__(self, goal: Statement, verdict: str = UNKNOWN) -> None:
@@ -32,6 +51,11 @@ class Result:
         # For a TPTP problem, its SZS status.
         self.status = ""
         self.notes: list[str] = []
+        # Where one named strategy ran. Chaining also gives its proof as a tree of facts.
+        self.strategy = ""
+        self.effort: Effort | None = None
+        self.trace: list[Turn] = []
+        self.derivation: Derivation | None = None
 
     @property
     def clauses(self) -> list[Line]:
@@ -43,7 +67,7 @@ class Result:
         return self.proof.steps if self.proof else []
 
     def to_json(self) -> dict[str, Any]:
-        data = {
+        data: dict[str, Any] = {
             "verdict": self.verdict,
             "goal": str(self.goal.formula),
             "clauses": [premise_json(line) for line in self.clauses],
@@ -52,6 +76,19 @@ class Result:
             "limit": self.limit or None,
             "notes": self.notes,
         }
+        if self.effort:
+            data |= {"strategy": self.strategy, **self.effort._asdict()}
+        if self.trace:
+            data["trace"] = [
+                {
+                    "chosen": {"id": chosen.id, "clause": clause_text(chosen.clause)},
+                    "new": [step_json(line) for line in new],
+                    "more": more,
+                }
+                for chosen, new, more in self.trace
+            ]
+        if self.derivation:
+            data["derivation"] = self.derivation.to_json()
         return data | ({"status": self.status} if self.status else {})
 
     def __repr__(self) -> str:

@@ -1,0 +1,258 @@
+"""Answer extraction: add ∀x (Q(x) → Answer(x)), and collect the clauses of answer literals alone.
+
+Searches take turns. A backward one is quick on a specific question. A forward one ends on left
+recursion. The list is complete once a complete one has drawn every inference.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from aiplab.clock import TimeUp, deadline, seconds_left
+from aiplab.logic.checker import check_proof
+from aiplab.logic.clause_form import ClauseForm, clause_form, unused_name
+from aiplab.logic.definitions import Names
+from aiplab.logic.proof import Line, Proof, ancestry
+from aiplab.logic.source import Statement
+from aiplab.logic.substitution import subsumption
+from aiplab.logic.syntax import (
+    AND,
+    EXISTS,
+    Atom,
+    Clause,
+    Compound,
+    Formula,
+    Literal,
+    Not,
+    Term,
+    quantify,
+    variable,
+)
+from aiplab.prover import clauses
+from aiplab.prover.answers import Answer, Answers
+from aiplab.prover.conflicts import attempt
+from aiplab.prover.explain import Explainer, explain
+from aiplab.prover.facts import Backward, FactIndex
+from aiplab.prover.large import consistency
+from aiplab.prover.naming import Wording, by_name
+from aiplab.prover.problem import Problem
+from aiplab.prover.saturation import REFUTED, RUNNING, SATURATED, Search
+from aiplab.prover.schedule import MAX_MEMORY
+from aiplab.prover.signature import ANSWER
+from aiplab.prover.strategy import Strategy
+from aiplab.prover.verdict import contradiction
+
+# So many answers have their proofs checked at once; the others when a proof is asked for.
+MAX_CHECKED = 1000
+_TURN = 100_000
+# Work after the limit is met, which often shows that there are no more answers.
+_GRACE = 300_000
+_MODEL_AFTER = 2_000_000
+_STRATEGIES = [
+    Strategy(),
+    # With the heads of rules greatest, this one works backwards, and ends on lists and numerals.
+    Strategy(ordering="lpo", selection="none"),
+    Strategy(support=True, selection="none", ordered=False),
+]
+_ARITHMETIC = [
+    Strategy(ordering="lpo"),
+    Strategy(ordering="lpo", selection="none", support=True, bind_eagerly=True),
+]
+
+
+def answer_form(query: Statement, names: Names, predicate: str) -> ClauseForm:
+    marker = Atom(Term(predicate, tuple([variable(name) for name in query.free])))
+    formula: Formula = Compound(AND, (query.formula, Not(marker)))
+    return clause_form(Statement("", quantify(EXISTS, list(query.free), formula)), names, True)
+
+
+class _Runner:
+    """One search, and the proofs of what it finds."""
+
+    def __init__(self, engine: Search | Backward, shown: ClauseForm, name: str) -> None:
+        self.engine = engine
+        self.search = engine if isinstance(engine, Search) else engine.search
+        self.inputs = self.search.problem.lines if isinstance(engine, Search) else engine.lines
+        self.explainer = Explainer(self.search)
+        self.shown = shown
+        self.name = name
+        self.taken = 0
+
+    def readable(self, clause: Clause) -> Clause:
+        return tuple(
+            Literal(True, Term(self.name, one.atom.args)) if one.atom.name == ANSWER else one
+            for one in clause
+        )
+
+    def proof(self, clause: clauses.Clause) -> Proof:
+        """A copy of the derivation with numbers of its own, and a plain name for the answer."""
+        copies: dict[Line, Line] = {}
+        for line in ancestry(self.explainer.line(clause)):
+            parents = tuple([copies[parent] for parent in line.parents])
+            copy = copies[line] = Line(line.rule, self.readable(line.clause), parents)
+            copy.renaming, copy.unifier = line.renaming, line.unifier
+            copy.marked, copy.replaced = line.marked, line.replaced
+            copy.id = line.id if line.form else ""
+            copy.form = self.shown if line.form and line.form.negated else line.form
+        proof = Proof(copy, self.search.problem.next_number)
+        check_proof(proof, [line for line in proof.premises if line.form], copy.clause)
+        return proof
+
+
+class Extraction:
+    def __init__(
+        self, forms: list[ClauseForm], names: Names, index: FactIndex, result: Answers,
+        limit: int | None,
+    ) -> None:  # fmt: skip
+        self.forms = forms
+        self.names = names
+        self.index = index
+        self.result = result
+        self.limit = limit if result.query.free else 1
+        self.goal = answer_form(result.query, names.branch(), ANSWER)
+        self.name = unused_name("Answer", set(), names.taken)
+        self.shown = answer_form(result.query, names.branch(), self.name)
+        self.others = [*index.others(forms), self.goal]
+        self.words = Wording(self.others)
+        self.found: dict[frozenset[Literal], Answer] = {}
+        # The answers that are not one row of ground terms: only these subsume another definite one.
+        self.general: list[Clause] = []
+        self.consistent = False
+
+    def runners(self) -> Iterator[_Runner]:
+        yield _Runner(Backward(self.forms, self.goal, self.index), self.shown, self.name)
+        problem = Problem(self.forms, self.goal)
+        for strategy in _ARITHMETIC if problem.arithmetic else _STRATEGIES:
+            yield _Runner(Search(problem, strategy), self.shown, self.name)
+
+    def run(self) -> None:
+        result = self.result
+        # A tenth of the time is kept for what follows the search.
+        left = seconds_left()
+        try:
+            with deadline(max(0.9 * left, 1e-9) if left < 1e9 else None):
+                self.search()
+        except TimeUp:
+            result.limit = "the time limit was reached"
+        result.found = [] if result.conflict else list(self.found.values())
+        if result.conflict is None:
+            with suppress(TimeUp):
+                self.finish()
+        result.found.sort(key=lambda answer: len(answer.rows))
+        if self.limit and len(result.found) > self.limit:
+            del result.found[self.limit :]
+            result.complete, result.limit = False, self.at_limit()
+
+    def at_limit(self) -> str:
+        return f"the limit of {self.limit:,} answer{'s' * (self.limit != 1)} was reached"
+
+    def finish(self) -> None:
+        result = self.result
+        equations = (one for form in self.others for clause in form.clauses for one in clause)
+        if result.query.free and any(one.positive and one.is_equation for one in equations):
+            by_name(self.forms, self.names, result, self.words)
+        if result.found and not self.consistent:
+            alone, lines = consistency(self.forms, self.index)
+            conflict = alone.proof if alone else None
+            if alone is None:
+                problem, conflict = contradiction(self.forms)
+                lines = problem.lines
+            if conflict is not None:
+                result.conflict, result.inputs, result.found = conflict, lines, []
+                result.complete, result.limit = False, ""
+
+    def search(self) -> None:
+        result, waiting = self.result, self.runners()
+        running: list[_Runner] = []
+        # The first turn is long enough that a large KB is seldom loaded whole.
+        turn = _TURN + 40 * len(self.forms)
+        spent, stop, model_tried = 0, None, False
+        while True:
+            running.extend(runner for runner in [next(waiting, None)] if runner)
+            if not running:
+                result.limit = result.limit or self.why_dry()
+                return
+            for runner in running[:]:
+                # A search that keeps finding answers gets up to eight turns in a row.
+                for _ in range(8):
+                    count, before = len(self.found), runner.search.work
+                    status = self.advance(runner, _TURN if stop else turn)
+                    spent += runner.search.work - before
+                    if self.settles(runner, status):
+                        return
+                    if stop is None and self.limit and len(self.found) >= self.limit:
+                        stop = spent + _GRACE
+                    if stop and (spent > stop or len(self.found) > (self.limit or 0)):
+                        result.limit = self.at_limit()
+                        return
+                    if status != RUNNING or len(self.found) == count:
+                        break
+                if status != RUNNING:
+                    running.remove(runner)
+            if sum(runner.search.memory for runner in running) > MAX_MEMORY // 2:
+                result.limit = f"the memory limit of {MAX_MEMORY >> 31} GiB was reached"
+                return
+            if not self.found and not model_tried and spent > _MODEL_AFTER:
+                model_tried = True
+                if self.has_no_answer():
+                    return
+            turn += turn // 4 if turn < 40 * _TURN else 0
+
+    def why_dry(self) -> str:
+        if not self.found and self.has_no_answer():
+            return ""
+        return "the search ran dry, but arithmetic or the limit on terms may hide answers"
+
+    def has_no_answer(self) -> bool:
+        query = self.result.query
+        closed = Statement("", quantify(EXISTS, list(query.free), query.formula))
+        finding = attempt(self.forms, clause_form(closed, self.names.branch(), True))
+        self.result.complete = finding is not None and finding.proof is None
+        return self.result.complete
+
+    def advance(self, runner: _Runner, work: int) -> int:
+        search = runner.search
+        end, status = search.work + work, search.status
+        while status == RUNNING and search.work < end:
+            status = runner.engine.run(end - search.work)
+            for clause in search.answers[runner.taken :]:
+                self.take(runner, clause)
+            runner.taken = len(search.answers)
+            if self.limit and len(self.found) > self.limit - (not self.result.query.free):
+                break
+        return status
+
+    def settles(self, runner: _Runner, status: int) -> bool:
+        result = self.result
+        if status == REFUTED:
+            result.conflict, result.inputs = explain(runner.search), runner.inputs
+            check_proof(result.conflict, runner.inputs)
+        self.consistent = status == SATURATED
+        result.complete = self.consistent or bool(self.found and not result.query.free)
+        return result.complete or status == REFUTED
+
+    def take(self, runner: _Runner, clause: clauses.Clause) -> None:
+        literals = runner.search.signature.decode(clause.literals)
+        key = frozenset(literals)
+        plain = len(literals) == 1 and literals[0].atom.ground
+        if key in self.found or (not plain and any(frozenset([m]) in self.found for m in key)):
+            return
+        if any(_subsumes(other, literals) for other in self.general):
+            return
+        for other in [*self.general] if plain else [tuple(one) for one in self.found]:
+            if _subsumes(literals, other):
+                del self.found[frozenset(other)]
+                self.general = [one for one in self.general if set(one) != set(other)]
+        if not plain:
+            self.general.append(literals)
+        rows = [literal.atom.args for literal in literals]
+        if len(rows) > 1:
+            rows.sort(key=str)
+        answer = Answer(self.result.query.free, rows, self.words, partial(runner.proof, clause))
+        if len(self.found) < MAX_CHECKED:
+            _ = answer.proof
+        self.found[key] = answer
+
+
+def _subsumes(general: Clause, special: Clause) -> bool:
+    return len(general) <= len(special) and subsumption(general, special) is not None

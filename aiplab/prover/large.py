@@ -1,0 +1,67 @@
+"""Decide a goal on a KB of many facts without loading them all into a search."""
+
+from aiplab.logic.checker import check_proof
+from aiplab.logic.clause_form import ClauseForm, clause_form
+from aiplab.logic.definitions import Names
+from aiplab.logic.proof import NEGATED_GOAL, Line
+from aiplab.prover.explain import explain
+from aiplab.prover.facts import Backward, FactIndex, heads
+from aiplab.prover.result import DISPROVED, INCONSISTENT, INDEPENDENT, PROVED, Result
+from aiplab.prover.saturation import REFUTED, SATURATED
+from aiplab.prover.schedule import Finding
+from aiplab.prover.verdict import CONSISTENCY_WORK, CONSISTENCY_WORK_EACH, contradiction
+
+WORK = 4_000_000
+WORK_EACH = 40
+
+
+def _refute(
+    forms: list[ClauseForm], goal: ClauseForm | None, index: FactIndex, consistent: bool, work: int
+) -> tuple[Finding | None, list[Line]]:
+    others = index.others(forms) + ([goal] if goal else [])
+    if all(heads(clause) for form in others for clause in form.clauses):
+        return Finding(), []  # the world in which every fact is true is a model
+    backward = Backward(forms, goal, index, consistent)
+    status = backward.run(work)
+    if status != REFUTED:
+        return Finding() if status == SATURATED else None, []
+    proof = explain(backward.search)
+    check_proof(proof, backward.lines)
+    return Finding(proof), backward.lines
+
+
+def consistency(forms: list[ClauseForm], index: FactIndex) -> tuple[Finding | None, list[Line]]:
+    """A refutation of the KB alone with its inputs, an empty finding if it has a model, or None."""
+    work = CONSISTENCY_WORK + CONSISTENCY_WORK_EACH * len(forms)
+    return _refute(forms, None, index, False, work)
+
+
+def decide_backwards(
+    forms: list[ClauseForm], names: Names, index: FactIndex, result: Result
+) -> bool:
+    """Fill in the result, or return False if the goal needs the whole prover."""
+    if len(index.others(forms)) > len(forms) // 2:
+        return False
+    for negated, verdict in [(True, PROVED), (False, DISPROVED)]:
+        goal = clause_form(result.goal, names.branch(), negated)
+        # The goal comes first, so that there is a verdict should time run out.
+        finding, lines = _refute(forms, goal, index, True, WORK + WORK_EACH * len(forms))
+        if finding is None:
+            return False
+        if finding.proof is not None:
+            uses_goal = any(line.rule == NEGATED_GOAL for line in finding.proof.premises)
+            result.verdict = verdict if uses_goal else INCONSISTENT
+            result.proof, result.inputs = finding.proof, lines
+            break
+    alone, lines = consistency(forms, index)
+    if alone is None and result.proof is None:
+        return False
+    conflict = alone.proof if alone else None
+    if alone is None:
+        problem, conflict = contradiction(forms)
+        lines = problem.lines
+    if conflict is not None:
+        result.verdict, result.proof, result.inputs = INCONSISTENT, conflict, lines
+    elif result.proof is None:
+        result.verdict = INDEPENDENT
+    return True

@@ -1,0 +1,148 @@
+"""Answers in the user's terms: Skolem terms in words, and equal things by each of their names."""
+
+from functools import partial
+from itertools import product
+
+from aiplab.logic.arithmetic import is_arithmetic
+from aiplab.logic.clause_form import ClauseForm, clause_form
+from aiplab.logic.definitions import Names
+from aiplab.logic.proof import Proof
+from aiplab.logic.source import Statement
+from aiplab.logic.substitution import Substitution, collect_atoms, substitute
+from aiplab.logic.syntax import (
+    AND,
+    OR,
+    Atom,
+    Compound,
+    Formula,
+    Not,
+    Quantified,
+    Term,
+    equation,
+    join,
+)
+from aiplab.prover.answers import Answer, Answers, Row
+from aiplab.prover.conflicts import WORK, attempt, core
+from aiplab.prover.problem import Problem
+from aiplab.prover.shortest import shorten
+
+# With equality, the question is tried on each row of names, if there are at most this many.
+MAX_ROWS = 500
+
+
+class Wording:
+    """Writes a term of an answer."""
+
+    def __init__(self, forms: list[ClauseForm]) -> None:
+        self.skolems = {
+            term.name: f"the {name} that {form.statement.label} says exists"
+            if form.statement.label
+            else f"a {name} for which the question would fail"
+            for form in forms
+            for name, term in form.skolems
+        }
+
+    def __call__(self, term: Term) -> str:
+        if term.is_variable:
+            return "anything" if term.name == "x1" else f"anything{term.name[1:]}"
+        if term.name in self.skolems:
+            arguments = " and ".join([self.part(argument) for argument in term.args])
+            return self.skolems[term.name] + (f" for {arguments}" if arguments else "")
+        if not term.args:
+            return str(term)
+        # A variable's name is printed as it is, so each argument's words can stand in for it.
+        return str(Term(term.name, tuple([Term(self.part(one), (), True) for one in term.args])))
+
+    def part(self, term: Term) -> str:
+        bracket = is_arithmetic(term.name) or (term.name in self.skolems and bool(term.args))
+        return f"({self(term)})" if bracket else self(term)
+
+
+def _instance(formula: Formula, theta: Substitution) -> Formula:
+    """The terms of `theta` must be ground."""
+    if isinstance(formula, Atom):
+        return Atom(substitute(formula.term, theta))
+    if isinstance(formula, Not):
+        return Not(_instance(formula.body, theta))
+    if isinstance(formula, Compound):
+        return Compound(formula.connective, tuple([_instance(p, theta) for p in formula.parts]))
+    if isinstance(formula, Quantified):
+        inner = {name: term for name, term in theta.items() if name != formula.name}
+        return Quantified(formula.quantifier, formula.name, _instance(formula.body, inner))
+    return formula
+
+
+def _constants(formulas: list[Formula]) -> list[Term]:
+    atoms: list[Term] = []
+    for formula in formulas:
+        collect_atoms(formula, atoms)
+    terms = [argument for atom in atoms for argument in atom.args]
+    for term in terms:
+        terms.extend(term.args)
+    return list(dict.fromkeys(term for term in terms if not term.args and not term.is_variable))
+
+
+def by_name(forms: list[ClauseForm], names: Names, result: Answers, words: Wording) -> None:
+    """Add the answers that equality hides, and drop those that a name says better.
+
+    The search keeps one term for each thing, and that may be a Skolem term.
+    """
+    query, complete = result.query, result.complete
+    if not result.found or any(len(a.rows) == 1 and _is_universal(a.rows[0]) for a in result.found):
+        return
+    result.complete = False
+    result.limit = result.limit or "equality may give these answers other names"
+    constants = _constants([form.formula for form in forms] + [query.formula])
+    if len(constants) ** len(query.free) > MAX_ROWS:
+        return
+    names = names.branch()
+
+    def holds(row: Row) -> Formula:
+        return _instance(query.formula, dict(zip(query.free, row, strict=True)))
+
+    def denial(formula: Formula) -> ClauseForm:
+        return clause_form(Statement("", formula), names, True)
+
+    def derive(rows: list[Row], known: Proof) -> Proof:
+        goal = denial(join(OR, [holds(row) for row in rows]))
+        finding = attempt(forms, goal, 4 * WORK)
+        return shorten(Problem(forms, goal), finding.proof) if finding and finding.proof else known
+
+    listed = {frozenset(answer.rows) for answer in result.found}
+    rows = {
+        denial(holds(row)): row
+        for row in product(constants, repeat=len(query.free))
+        if frozenset([row]) not in listed
+    }
+    while (finding := attempt([*forms, *rows])) and finding.proof:
+        needed = core(forms, list(rows), finding.proof)
+        if not needed.forms:
+            return  # the KB contradicts itself
+        complete = complete and needed.minimal
+        some = [rows[form] for form in needed.forms]
+        if not any(other <= set(some) for other in listed):
+            listed.add(frozenset(some))
+            proof = partial(derive, some, needed.proof)
+            result.found.append(Answer(query.free, some, words, proof))
+        del rows[needed.forms[-1]]
+    plain = [one for one in result.found if all(t in constants for row in one.rows for t in row)]
+    for answer in [one for one in result.found if one not in plain]:
+        terms = [term for row in answer.rows for term in row]
+        if plain and all(term.ground for term in terms):
+            known = list(dict.fromkeys(row for one in plain for row in one.rows))
+            # Each of its rows is one of the named ones.
+            same = [join(OR, [_equal(row, other) for other in known]) for row in answer.rows]
+            if (covered := attempt(forms, denial(join(AND, same)))) and covered.proof:
+                result.found.remove(answer)
+    definite = {answer.rows[0] for answer in result.found if len(answer.rows) == 1}
+    result.found = [a for a in result.found if len(a.rows) == 1 or definite.isdisjoint(a.rows)]
+    if complete and finding is not None:
+        result.complete, result.limit = True, ""
+
+
+def _is_universal(row: Row) -> bool:
+    return len({term.name for term in row if term.is_variable}) == len(row)
+
+
+def _equal(row: Row, other: Row) -> Formula:
+    return join(AND, [equation(s, t) for s, t in zip(row, other, strict=True)])

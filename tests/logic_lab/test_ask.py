@@ -1,0 +1,166 @@
+import random
+from itertools import product
+
+import pytest
+
+from aiplab import InputError, KnowledgeBase
+from aiplab.files import locate
+from aiplab.logic.checker import step_follows
+from aiplab.prover import knowledge
+
+
+def ask(text, query, **options):
+    return KnowledgeBase.parse(text).ask(query, **options)
+
+
+def values(result, name="x"):
+    return sorted(answer[name] for answer in result.answers)
+
+
+def test_only_the_black_cat():
+    result = ask("Cat(Tom); Cat(Kit); Black(Kit)", "Cat(x) & Black(x)")
+    assert (result.answers, result.complete) == ([{"x": "Kit"}], True)
+
+
+@pytest.mark.parametrize(
+    "text", ["exists x Stole(x); forall x (x = Ann | x = Bob)", "Stole(Ann) | Stole(Bob)"]
+)
+def test_disjunctive_answer(text):
+    result = ask(text, "Stole(x)", proofs=True)
+    assert result.answers == [{"x": "Ann or Bob"}]
+    assert all(step_follows(step) for step in result.found[0].proof.steps)
+    assert result.to_json()["disjunctive"][0]["alternatives"] == [{"x": "Ann"}, {"x": "Bob"}]
+
+
+def test_a_definite_answer_replaces_a_disjunctive_one():
+    assert values(ask("P(A) | P(B); Q -> P(A); Q", "P(x)")) == ["A"]
+
+
+def test_skolem_terms_are_put_in_words():
+    assert values(ask("thief: exists y Stole(y)", "Stole(x)")) == ["the y that thief says exists"]
+    result = ask("mum: forall x exists y Mother(y, x)", "Mother(x, Ann)")
+    assert values(result) == ["the y that mum says exists for Ann"]
+
+
+def test_each_name_of_an_equal_thing():
+    result = ask("Flies(Superman); Clark = Superman; Walks(Lois)", "Flies(x)")
+    assert (values(result), result.complete) == (["Clark", "Superman"], True)
+    hidden = ask("P(A) | P(B); P(A) -> A = C; P(B) -> B = C", "P(x)")
+    assert "C" in values(hidden)
+
+
+def test_universal_answer():
+    assert values(ask("Likes(Ava, Tea); forall x Likes(Ava, x)", "Likes(Ava, x)")) == ["anything"]
+
+
+@pytest.mark.parametrize("body", ["Anc(x, y) & Par(y, z)", "Anc(x, y) & Anc(y, z)"])
+def test_left_recursion_ends_on_a_cycle(body):
+    text = f"Par(A, B); Par(B, C); Par(C, A); {body} -> Anc(x, z); Par(x, y) -> Anc(x, y)"
+    result = ask(text, "Anc(A, x)")
+    assert (values(result), result.complete) == (["A", "B", "C"], True)
+
+
+def test_recursion_over_terms_ends():
+    text = "Add(Zero, y, y); Add(x, y, z) -> Add(S(x), y, S(z))"
+    result = ask(text, "Add(x, y, S(S(Zero)))")
+    assert (len(result.answers), result.complete) == (3, True)
+
+
+def test_limit():
+    endless = ask("N(Zero); N(x) -> N(S(x))", "N(x)", limit=5)
+    assert (len(endless.answers), endless.complete) == (5, False)
+    assert ask("P(A); P(B)", "P(x)", limit=2).complete
+    assert not ask("P(A); P(B)", "P(x)", limit=1).complete
+    with pytest.raises(InputError):
+        ask("P(A)", "P(x)", limit=0)
+
+
+def test_arithmetic():
+    result = ask("Age(Ann, 30); Age(Bob, 12)", "exists y (Age(x, y) & y > 17)")
+    assert values(result) == ["Ann"]
+
+
+def test_exit_statuses(cli, tmp_path):
+    assert cli("ask", "ava.fol", "Likes(Ava, x)", "--json").json["answers"] == [{"x": "Watermelon"}]
+    assert cli("ask", "ava.fol", "Likes(Apple, x)").status == 1
+    assert "yes" in cli("ask", "ava.fol", "Fruit(Apple)").out
+    (tmp_path / "bad.fol").write_text("P(A); Q; ~Q")
+    run = cli("ask", tmp_path / "bad.fol", "P(x)", "--json")
+    assert (run.status, run.json["answers"]) == (4, [])
+    assert "Answer(Watermelon)" in cli("ask", "ava.fol", "Likes(Ava, x)", "--proof").out
+
+
+def test_blocks_world_plan_can_be_carried_out():
+    answer = KnowledgeBase.load(locate("blocks.fol")).ask(limit=1, timeout=60).found[0]
+    block, plan = answer.rows[0]
+    actions = []
+    while plan.name == "Then":
+        plan, action = plan.args
+        actions.insert(0, (action.name, *map(str, action.args)))
+    held, on = "Red", {"Yellow": "Blue", "Blue": "table", "Green": "table"}
+    for name, one, *below in actions:
+        if name in ("PutDown", "PutInBox"):
+            assert held == one
+            held, on[one] = None, "table" if name == "PutDown" else "box"
+        else:
+            assert held is None and one not in on.values()
+            assert on.pop(one) == (below[0] if below else "table")
+            held = one
+    assert (str(block), on["Blue"], len(actions)) == ("Blue", "box", 5)
+
+
+def random_datalog(rng):
+    """Its text, and its least model by naive iteration."""
+    names = "ABCD"
+    facts = {(rng.choice("PQ"), rng.choice(names), rng.choice(names)) for _ in range(6)}
+    rules = []
+    for _ in range(4):
+        body = [(rng.choice("PQR"), *rng.choices("xyz", k=2)) for _ in range(rng.randint(1, 2))]
+        bound = [name for atom in body for name in atom[1:]]
+        rules.append((body, (rng.choice("QR"), *rng.choices(bound, k=2))))
+    spell = "{}({}, {})".format
+    lines = [spell(*fact) for fact in sorted(facts)]
+    lines += [" & ".join(spell(*a) for a in body) + " -> " + spell(*head) for body, head in rules]
+    size = 0
+    while size < len(facts):
+        size = len(facts)
+        for (body, head), row in product(rules, product(names, repeat=3)):
+            theta = dict(zip("xyz", row, strict=True))
+            if all((p, theta[a], theta[b]) in facts for p, a, b in body):
+                facts.add((head[0], theta[head[1]], theta[head[2]]))
+    return "\n".join(lines), facts
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_answers_are_the_least_model(seed, monkeypatch):
+    text, facts = random_datalog(random.Random(seed))
+    kb = KnowledgeBase.parse(text)
+    result = kb.ask("R(x, y)")
+    assert result.complete
+    assert {("R", a["x"], a["y"]) for a in result.answers} == {f for f in facts if f[0] == "R"}
+    # The route for large KBs, and chaining, agree with it too.
+    monkeypatch.setattr(knowledge, "LARGE", 0)
+    for name in "AB":
+        follows = ("Q", "A", name) in facts
+        assert kb.prove(f"Q(A, {name})").verdict == ("proved" if follows else "independent")
+        forward = kb.prove(f"Q(A, {name})", strategy="forward")
+        assert forward.verdict == ("proved" if follows else "not-entailed")
+        assert (forward.derivation is not None) == follows
+
+
+def test_large_kb_follows_tell_and_retract():
+    facts = "".join(f"Par(P{i}, P{i + 1})\n" for i in range(2500))
+    kb = KnowledgeBase.parse(facts + "Par(x, y) & Par(y, z) -> Grand(x, z)")
+    proof = kb.prove("Grand(P7, P9)")
+    assert [line.id for line in proof.clauses] == ["C8", "C9", "C2501", "C2502"]
+    before = kb.copy()
+    kb.retract("Par(P8, P9)")
+    kb.tell("Par(P8, New)")
+    assert kb.prove("Grand(P7, P9)").verdict == "independent"
+    assert kb.prove("~Grand(P7, New)").verdict == "disproved"
+    assert values(kb.ask("Grand(P7, x)")) == ["New"]
+    assert values(before.ask("Grand(P7, x)")) == ["P9"]
+    kb.tell("~Par(P100, P101)")
+    assert kb.prove("Grand(P1, P3)").verdict == "inconsistent"
+    assert kb.ask("Grand(P1, x)").verdict == "inconsistent"
+    assert len(kb.check().conflict) == 2
