@@ -59,7 +59,11 @@ def extensions() -> list:
     from mypyc.build import mypycify
 
     options = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
-    return mypycify([*options, *COMPILED], opt_level="3", debug_level="0", group_name="aiplab.core")
+    made = mypycify([*options, *COMPILED], opt_level="3", debug_level="0", group_name="aiplab.core")
+    for extension in made:
+        # A new compiler's warning about generated code is no reason to run interpreted.
+        extension.extra_compile_args = [a for a in extension.extra_compile_args if a != "-Werror"]
+    return made
 
 
 setup(

@@ -6,7 +6,7 @@ caller still has to try each one.
 
 from typing import Final, final
 
-from mypy_extensions import i64, mypyc_attr
+from mypy_extensions import i64
 
 from aiplab.prover.clauses import ACTIVE, Clause
 from aiplab.prover.terms import Bank, Term
@@ -19,7 +19,6 @@ _FEW: Final = 8
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Entry:
     """`term` is, or occurs in, literal `index` of a clause.
 
@@ -37,7 +36,6 @@ class Entry:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class _Node:
     def __init__(self, head: i64, arity: i64) -> None:
         self.head = head

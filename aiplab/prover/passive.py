@@ -41,6 +41,8 @@ class Passive:
         self.turn = 0
         self.clauses: list[Clause] = []
         self.literal_score: i64 = strategy.literal_score
+        self.case_score: i64 = strategy.case_score
+        self.level_score: i64 = strategy.level_score
         self.positive_percent: i64 = strategy.positive_percent
         self.axiom_percent: i64 = strategy.axiom_percent
 
@@ -56,6 +58,7 @@ class Passive:
             positive += 1 - (literal.head & 1)
             score += literal.score * (100 if literal.head & 1 else self.positive_percent)
         score = score // 100 + length * self.literal_score
+        score += len(clause.assumptions) * self.case_score + clause.level * self.level_score
         if not clause.from_goal:
             score = score * self.axiom_percent // 100
         number: i64 = len(self.clauses)

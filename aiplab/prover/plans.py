@@ -1,4 +1,12 @@
-"""Which strategies run, in what order, and for how much work in each round."""
+"""Which strategies run, in what order, and for how much work in each round.
+
+`benchmarks/tune.py` writes `plans.json`. A plan depends on the shape of a problem alone.
+"""
+
+import functools
+import json
+from pathlib import Path
+from typing import Any
 
 from aiplab.prover.problem import Problem
 from aiplab.prover.strategy import Strategy
@@ -6,26 +14,30 @@ from aiplab.prover.strategy import Strategy
 # None stands for the finite-model finder.
 Plan = list[tuple[Strategy | None, int]]
 
-M = 1_000_000
-FIRST = Strategy()
+# Enough for nearly every classroom problem. It has no case splits, which are harder to read.
+OPENING: Plan = [(Strategy(), 300_000), (None, 500_000)]
+# The path ordering rewrites terms towards numbers, however large the arithmetic is.
 _ARITHMETIC: Plan = [
-    (Strategy(ordering="lpo"), M),
-    (None, M // 4),
-    (Strategy(ordering="lpo", selection="none", support=True, bind_eagerly=True), M),
-    (Strategy(ordering="lpo", precedence="arity", relevance=3, bind_eagerly=True), M),
+    (Strategy(ordering="lpo"), 1_000_000),
+    (None, 250_000),
+    (Strategy(ordering="lpo", selection="none", support=True, bind_eagerly=True), 1_000_000),
+    (Strategy(ordering="lpo", precedence="arity", relevance=3, bind_eagerly=True), 1_000_000),
 ]
 
 
+def shape(problem: Problem) -> str:
+    return "equality" if problem.has_equations else "plain"
+
+
+def strategy_from(settings: dict[str, Any]) -> Strategy:
+    return Strategy(**settings | {"queues": tuple(map(tuple, settings["queues"]))})
+
+
+@functools.cache
+def _tuned(kind: str) -> Plan:
+    rows = json.loads(Path(__file__).with_name("plans.json").read_bytes())[kind]
+    return OPENING + [(settings and strategy_from(settings), work) for work, settings in rows]
+
+
 def plan_for(problem: Problem) -> Plan:
-    if problem.arithmetic:
-        return _ARITHMETIC
-    return [
-        (FIRST, M // 5),
-        (None, M),
-        (Strategy(split="made", selection="specific maximal"), 8 * M),
-        (Strategy(split="chosen", selection="fewest", relevance=3), 8 * M),
-        (None, 8 * M),
-        (Strategy(support=True, selection="specific any", split="made"), 8 * M),
-        (FIRST, 8 * M),
-        (Strategy(ordering="lpo", selection="rare tied", eager=True), 8 * M),
-    ]
+    return _ARITHMETIC if problem.arithmetic else _tuned(shape(problem))

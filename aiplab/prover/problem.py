@@ -66,6 +66,11 @@ class Problem:
         # The truth value that does away with each pure predicate.
         self.pure: dict[str, bool] = {}
         self.needed = self.without_pure(self.lines)
+        self.has_equations = any(
+            literal.positive and literal.is_equation
+            for line in self.needed
+            for literal in line.clause
+        )
         self.relevances: dict[int, Relevance] = {}
 
     @property

@@ -65,6 +65,9 @@ class Search:
             signature.count(line.clause, is_goal(line))
         symbols = signature.symbols
         equality = symbols[0].positive_count > 0
+        facts = _distinctness(problem.values) if equality else []
+        for line in facts:
+            signature.count(line.clause, False)
         ranks = precedence(symbols, strategy)
         scores = _scores(symbols, problem, strategy)
         self.bank = bank = Bank(weights(symbols, ranks, strategy), scores, strategy.variable_score)
@@ -108,10 +111,9 @@ class Search:
         self.max_size: i64 = MAX_SIZE
         # Goal clauses go first, so that their terms get their scores before others hold them.
         self.inputs = [line for line in lines if is_goal(line)]
-        self.inputs += [line for line in lines if not is_goal(line)]
-        if equality and self.evaluates:
-            self.inputs += _distinctness(symbols)
+        self.inputs += [line for line in lines if not is_goal(line)] + facts
         self.loaded = 0
+        bank.work = 40 * len(symbols) + 4 * sum([symbol.count for symbol in symbols])
 
     @property
     def work(self) -> int:
@@ -391,9 +393,9 @@ def _scores(symbols: list[Symbol], problem: Problem, strategy: Strategy) -> list
     return scores
 
 
-def _distinctness(symbols: list[Symbol]) -> list[Line]:
+def _distinctness(names: list[str]) -> list[Line]:
     """1 ≠ 2 and so on, for equations such as x = A that evaluation alone never meets."""
-    values = [Name(symbol.name) for symbol in symbols if symbol.is_value][:_MAX_DISTINCT_VALUES]
+    values = [Name(name) for name in names[:_MAX_DISTINCT_VALUES]]
     return [
         Line(ARITHMETIC, (Literal(False, Name("=", (one, other))),))
         for i, one in enumerate(values)

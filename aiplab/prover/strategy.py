@@ -29,8 +29,10 @@ class Strategy(NamedTuple):
     goal_symbol_score: int = 5
     # Added for each step of relevance between a symbol and the goal.
     distance_score: int = 0
-    # Added for each literal.
+    # Added for each literal, for each case that it assumes, and for each inference deep it is.
     literal_score: int = 0
+    case_score: int = 0
+    level_score: int = 0
     # Percentages: for a ground term of the goal, a positive literal, and a clause that does not
     # descend from the goal.
     goal_term_percent: int = 100

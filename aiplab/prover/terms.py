@@ -5,7 +5,7 @@ A literal is a term too. Its head is its predicate's number, plus 1 if it is neg
 
 from typing import Final, final
 
-from mypy_extensions import i64, mypyc_attr
+from mypy_extensions import i64
 
 EQUAL: Final = 0
 UNEQUAL: Final = 1
@@ -13,7 +13,6 @@ _HASH_MASK: Final = 0x3FFFFFFFFF
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Term:
     def __init__(self, head: i64, args: tuple["Term", ...], code: i64) -> None:
         # A symbol's even number, or -1 - n for variable n.

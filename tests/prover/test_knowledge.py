@@ -1,0 +1,63 @@
+import pytest
+
+from aiplab import InputError, KnowledgeBase
+from aiplab.prover.problem import Problem
+from aiplab.prover.schedule import Schedule
+
+
+def test_tell_and_retract():
+    kb = KnowledgeBase.parse("rule: Cat(x) -> Pet(x)")
+    assert kb.prove("Pet(Tom)").verdict == "independent"
+    kb.tell("Cat(Tom)")
+    assert kb.prove("Pet(Tom)").verdict == "proved"
+    before = kb.copy()
+    kb.retract("rule")
+    assert kb.prove("Pet(Tom)").verdict == "independent"
+    kb.retract("Cat(Tom)")
+    assert (len(kb), before.prove("Pet(Tom)").verdict) == (0, "proved")
+    assert kb.tell("Cat(Tom, Kit)")
+
+
+def test_a_failed_tell_changes_nothing():
+    kb = KnowledgeBase.parse("Cat(Tom)")
+    with pytest.raises(InputError):
+        kb.tell("Dog(Rex); Cat(Tom, Kit)")
+    assert len(kb) == 1 and "Dog" not in kb.symbols
+
+
+def test_made_up_names_give_way_to_the_users():
+    kb = KnowledgeBase.parse("exists x Red(x)")
+    assert kb.prove("exists y Red(y)").verdict == "proved"
+    assert kb.prove("Red(sk1)").verdict == "independent"
+    kb.tell("~Red(sk2); ~Red(sk3)")
+    assert kb.prove("exists y Red(y)").verdict == "proved"
+
+
+def test_a_variable_and_a_constant_of_one_name_stay_apart():
+    result = KnowledgeBase.parse("forall a P(a, b); Q(a)").prove("P(c, b)")
+    assert [str(literal) for literal in result.clauses[0].clause] == ["P(a2, b)"]
+
+
+def test_notes_on_likely_slips():
+    kb = KnowledgeBase.parse("Likes(Ava, Tom); Cat(tom)")
+    assert "Did you mean Tom?" in kb.notes[0]
+    assert "Did you mean Likes?" in kb.prove("Like(Ava, Tom)").notes[0]
+
+
+def test_a_contradiction_that_the_proof_does_not_touch_is_reported():
+    assert KnowledgeBase.parse("A; P(x) -> Q(x); P(B); ~Q(B)").prove("A").verdict == "inconsistent"
+
+
+def test_a_search_stops_at_its_memory_limit():
+    text = "T(i(x, y)) & T(x) -> T(y); T(i(i(i(x, y), z), i(i(z, x), i(u, x)))); ~T(i(i(A, B), i(i(B, C), i(A, C))))"
+    schedule = Schedule(Problem(KnowledgeBase.parse(text).clause_forms()[0]))
+    schedule.max_memory = 20_000
+    assert schedule.run(10**12) is None
+    assert schedule.exhausted and schedule.out_of_memory
+
+
+def test_a_unifier_of_exponential_size_is_given_up():
+    left = ", ".join(f"x{i + 1}" for i in range(60))
+    right = ", ".join(f"f(x{i}, x{i})" for i in range(60))
+    kb = KnowledgeBase.parse(f"Same(y, y); Same(g({left}), g({right})) -> Big(x60)")
+    assert kb.prove("exists x Big(x)", timeout=1).verdict in ("unknown", "proved")
