@@ -1,6 +1,7 @@
 """Reading users' files, writing atomically, and finding the files that ship with aiplab."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -21,12 +22,12 @@ def shipped(folder: str) -> Path:
 
 def locate(path: str | Path) -> Path:
     """The user's file or, for a bare name that is not here, the shipped sample of that name."""
-    path = Path(path)
-    if len(path.parts) == 1 and not os.path.exists(path):
-        sample = shipped("sample_kbs") / path
-        if os.path.isfile(sample):
-            return sample
-    return path
+    sample = shipped("sample_kbs") / path
+    if os.path.dirname(path) or os.path.exists(path) or not os.path.isfile(sample):
+        return Path(path)
+    # Said aloud, so that a missing file of one's own cannot pass for the sample.
+    print(f"note: there is no {path} here, so this uses the shipped sample", file=sys.stderr)
+    return sample
 
 
 def read_text(path: str | Path) -> str:

@@ -144,7 +144,7 @@ class Rules:
 
     def must_lead(self, clause: Clause, literal: Term) -> Term | None:
         """The literal's instance, if the unifier may have left it no longer maximal."""
-        if self.ordered and len(clause.eligible) > 1:
+        if self.ordered and len(clause.eligible) > 1 and not clause.selected:
             return self.bindings.instance(literal)
         return None
 

@@ -1,8 +1,12 @@
 import pytest
 
 from aiplab import InputError, KnowledgeBase
+from aiplab.files import shipped
+from aiplab.logic.clause_form import clause_form
 from aiplab.prover.problem import Problem
+from aiplab.prover.saturation import REFUTED, Search
 from aiplab.prover.schedule import Schedule
+from aiplab.prover.strategy import Strategy
 
 
 def test_tell_and_retract():
@@ -61,3 +65,10 @@ def test_a_unifier_of_exponential_size_is_given_up():
     right = ", ".join(f"f(x{i}, x{i})" for i in range(60))
     kb = KnowledgeBase.parse(f"Same(y, y); Same(g({left}), g({right})) -> Big(x60)")
     assert kb.prove("exists x Big(x)", timeout=1).verdict in ("unknown", "proved")
+
+
+def test_set_of_support_may_use_any_literal_of_an_axiom():
+    kb = KnowledgeBase.load(shipped("sample_kbs") / "west.fol")
+    forms, names = kb.clause_forms(kb.goals[0])
+    problem = Problem(forms, clause_form(kb.goals[0], names, negated=True))
+    assert Search(problem, Strategy(support=True)).run(10**6) == REFUTED
