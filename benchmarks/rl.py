@@ -1,6 +1,7 @@
 """The reinforcement-learning lab against its peers. Prints a Markdown table.
 
-Needs the `bench` extra. Run it as `python benchmarks/rl.py`.
+Needs the `bench` extra. Run it as `python benchmarks/rl.py`. The variable PEER_SIDE sets the size
+of the grids for pymdptoolbox.
 """
 
 import contextlib
@@ -23,8 +24,8 @@ from scipy.sparse import csr_matrix
 
 from aiplab import rl
 
-# pymdptoolbox checks its input on dense states × states arrays, which take 2 GB at about this side.
-PEER_SIDE = 100
+# pymdptoolbox checks its input on dense states × states arrays: at a side of 150 it needs 12 GB.
+PEER_SIDE = int(os.environ.get("PEER_SIDE", 100))
 ACCURACY = 1e-6
 
 

@@ -59,7 +59,8 @@ def show_world(
         return
     height, width = world.cells.shape
     if height <= MAX_ROWS and width <= out.width:
-        for places in (4, 3, 2, 1, None):
+        large = utilities is not None and bool((abs(utilities[~world.terminal]) > 5).any())
+        for places in (4, 3, 2, 1, *[0] * large, None):
             lines = _grid(world, policy, utilities, places)
             if len(lines[0]) <= out.width:
                 out.print(*lines, sep="\n", no_wrap=True)

@@ -48,8 +48,11 @@ def solve_equations(world: World, policy: Policy) -> Floats:
 
             moves = csc_array((weights, entries), shape=(len(world), len(world)))
             sparse = eye_array(len(world), format="csc") - moves
-            # The diagonal dominates, so no pivoting is needed, and the factors stay thin.
-            factors = splu(sparse, diag_pivot_thresh=0, relax=1, panel_size=1)
+            # The diagonal dominates, so no pivoting is needed. A grid's links mostly run both
+            # ways, and an ordering that knows it halves the factors.
+            grid = world.cells is not None
+            order = "MMD_AT_PLUS_A" if grid else "COLAMD"
+            factors = splu(sparse, order, 0, relax=1, panel_size=4, options={"SymmetricMode": grid})
             utilities = factors.solve(rewards)
     except (np.linalg.LinAlgError, RuntimeError) as error:
         if "singular" not in str(error).lower():

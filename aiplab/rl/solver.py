@@ -9,6 +9,7 @@ none, so the loops of the world are sorted out first:
   improper, it has found a loop that pays, and the utilities are unbounded.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,7 +28,7 @@ Method = Literal["value", "policy"]
 
 TRACED_STATES = 12  # in each sweep or round
 _TIE, _LOOSE_TIE = 1e-11, 1e-9  # relative; for exact utilities, and for those that sweeps gave
-_SWEEPS, _SWEEPS_A_ROUND = 1000, 100
+_SWEEPS, _FEW_SWEEPS = 1000, 100
 _DISCOUNT = "Use a discount below 1."
 
 
@@ -128,7 +129,7 @@ class _Solver:
         U = self.world.payoff.copy() if self.small else self.pessimistic()
         # News takes too many sweeps to pass along very long corridors.
         winding = not self.small and self.distance.max() > 8 * len(U) ** 0.5
-        settled = self.sweep(U, _SWEEPS_A_ROUND if winding else _SWEEPS)
+        settled = self.sweep(U, _FEW_SWEEPS if winding else _SWEEPS)
         self.trace = 0
         policy, proper = self.greedy(U, _LOOSE_TIE)
         if settled and proper and not self.small:
@@ -151,7 +152,8 @@ class _Solver:
                 return U, self.completed(best if proper else policy)
             policy = better
             if sweeping:
-                settled = self.sweep(U, _SWEEPS_A_ROUND)
+                # An exact evaluation of a wide grid costs as much as hundreds of sweeps.
+                settled = self.sweep(U, max(_FEW_SWEEPS, math.isqrt(len(U))))
                 ahead, sweeping = self.greedy(U, _LOOSE_TIE if settled else _TIE)
                 if sweeping and settled:
                     return U, self.completed(ahead)
