@@ -15,6 +15,7 @@ from aiplab.prover.problem import Problem
 from aiplab.prover.saturation import EXHAUSTED, RUNNING, SATURATED
 
 MAX_LITERALS: Final = 30_000_000
+_SMALL: Final = 4
 _CLAUSE_WORK: Final = 20
 _PROPAGATIONS: Final = 30_000
 
@@ -75,26 +76,22 @@ class Finder:
                 self.fixed.setdefault(name, len(self.fixed))
         flat = Flattener(clauses, list(self.values), self.fixed)
         self.work += 300 * len(flat.clauses)
-        relations = [*flat.relations.values(), *flat.helpers]
-        sorts = _sorts(relations, flat.clauses)
+        sorts = _sorts(flat.everything(), flat.clauses)
         size = max(1, len(flat.values), len(self.fixed))
         largest = size + 3 if self.fixed else 1 << 30
         if not self.fixed and not any(sort.open for sort in sorts):
             largest = max([size, *[len(sort.constants) for sort in sorts]])
+        # With neither functions nor equality, if there is a model, there is one of all the names.
+        plain = largest < 1 << 30 and not self.fixed and not _has_equality(clauses)
         while size <= largest:
-            for sort in sorts:
-                bounded = not (sort.open or self.fixed)
-                sort.size = min(size, max(1, len(sort.constants))) if bounded else size
-            cells = 1
-            for relation in relations:
-                relation.base = cells
-                cells += _product(relation.sorts)
-            literals = size * cells + sum([_literal_count(clause) for clause in flat.clauses])
+            if plain and size > _SMALL and _lay_out(flat, sorts, largest) < MAX_LITERALS // 2:
+                size = largest
+            literals = _lay_out(flat, sorts, size)
             if literals > MAX_LITERALS:
                 return
             self.memory = 30 * literals
             self.solver = Glucose4()
-            yield from self.encode(flat, relations, sorts)
+            yield from self.encode(flat, sorts, plain and size == largest > _SMALL)
             solved, before = None, 0
             while solved is None:
                 self.solver.prop_budget(_PROPAGATIONS + before // 8 % (8 * _PROPAGATIONS))
@@ -109,11 +106,9 @@ class Finder:
                 yield SATURATED
             size += 1
 
-    def encode(
-        self, flat: Flattener, relations: list[Relation], sorts: list[Sort]
-    ) -> Iterator[int]:
+    def encode(self, flat: Flattener, sorts: list[Sort], distinct: bool) -> Iterator[int]:
         add = self.solver.add_clause
-        for relation in relations:
+        for relation in flat.everything():
             if relation.is_function:
                 size = relation.sorts[-1].root().size
                 for cell in range(relation.base, relation.base + _product(relation.sorts), size):
@@ -123,9 +118,10 @@ class Finder:
             add([value.base + i])
         for sort in [] if self.fixed else sorts:
             first = [value for value in flat.values if value.sorts[0].root() is sort]
-            self.break_symmetry(
-                first + [one for one in sort.constants if one not in first], sort.size
-            )
+            constants = first + [one for one in sort.constants if one not in first]
+            self.break_symmetry(constants, sort.size)
+            for i, constant in enumerate(constants if distinct else []):
+                add([constant.base + i])
         for clause in flat.clauses:
             instances = _Instances(clause)
             while not instances.done:
@@ -176,6 +172,22 @@ def _sorts(relations: list[Relation], clauses: list[FlatClause]) -> list[Sort]:
             relation.sorts[0].root().constants.append(relation)
     found = [sort.root() for relation in relations for sort in relation.sorts]
     return list(dict.fromkeys(found + [sort.root() for clause in clauses for sort in clause.sorts]))
+
+
+def _has_equality(clauses: list[Clause]) -> bool:
+    return any(literal.is_equation for clause in clauses for literal in clause)
+
+
+def _lay_out(flat: Flattener, sorts: list[Sort], size: int) -> int:
+    """Size the sorts and number the SAT variables. Gives the number of literals to come."""
+    for sort in sorts:
+        bounded = not (sort.open or flat.fixed)
+        sort.size = min(size, max(1, len(sort.constants))) if bounded else size
+    cells = 1
+    for relation in flat.everything():
+        relation.base = cells
+        cells += _product(relation.sorts)
+    return size * cells + sum([_literal_count(clause) for clause in flat.clauses])
 
 
 def _product(sorts: list[Sort]) -> int:

@@ -96,6 +96,9 @@ class Flattener:
             pulse()
             self.flatten(clause)
 
+    def everything(self) -> list[Relation]:
+        return [*self.relations.values(), *self.helpers]
+
     def new_sort(self) -> Sort:
         return self.only_sort or Sort()
 
