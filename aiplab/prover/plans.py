@@ -30,7 +30,7 @@ def shape(problem: Problem) -> str:
 
 
 def strategy_from(settings: dict[str, Any]) -> Strategy:
-    return Strategy(**settings | {"queues": tuple(map(tuple, settings["queues"]))})
+    return Strategy(**settings)._replace(queues=tuple(map(tuple, settings["queues"])))
 
 
 @functools.cache

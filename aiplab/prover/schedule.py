@@ -16,6 +16,7 @@ from aiplab.prover.saturation import EXHAUSTED, REFUTED, RUNNING, Search
 from aiplab.prover.strategy import Strategy
 
 MAX_MEMORY = 2 * 2**30
+_MANY_OBJECTS = 200_000
 _SLICE = 200_000
 
 
@@ -35,6 +36,10 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if enabled:
+            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+                # Makes them all old at once, or the collector would walk them three times.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()
 
 

@@ -27,7 +27,7 @@ def shorten(problem: Problem, proof: Proof, work: int = WORK) -> Proof:
     used = [line for line in proof.premises if line.form is not None]
     everything = [line for line in problem.needed if from_goal or not is_goal(line)]
     attempts = [(used, from_goal), (everything, from_goal), (used, False), (everything, False)]
-    tried = set()
+    tried: set[tuple[int, bool]] = set()
     with suppress(TimeUp):
         for lines, support in attempts:
             if len(lines) > _MAX_CLAUSES or (len(lines), support) in tried:

@@ -125,7 +125,7 @@ class Subsumption:
             for flip in range(2):
                 for k in range(self.literals.search(INSTANCES, query.head ^ flip, query)):
                     special = self.literals.found[k].clause
-                    outcome = self.compare(general, special, True, special)
+                    outcome = self.compare(general, special, self.cuts, special)
                     if outcome != NEITHER:
                         result.append((special, outcome))
         return result
