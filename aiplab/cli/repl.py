@@ -47,7 +47,11 @@ def open_repl(opening: Sequence[Sequence[str]]) -> int:
         return Status.YES
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(encoding="utf-8-sig", errors="strict", newline=None)
+    # A command that reads standard input must not eat the rest of the script.
+    script, sys.stdin = sys.stdin, io.StringIO()
     try:
-        return Interpreter(desk, "<stdin>").run(sys.stdin)
+        return Interpreter(desk, "<stdin>").run(script)
     except UnicodeDecodeError:
         raise InputError("this is not UTF-8 text", Place("<stdin>"), "Save it as UTF-8.") from None
+    finally:
+        sys.stdin = script

@@ -42,7 +42,7 @@ def run(
         float | None,
         typer.Option(metavar="SECONDS", help="For one item. [default: 60, and 10 for a goal]"),
     ] = None,
-    memory: Annotated[int, typer.Option(min=64, metavar="MIB", help="For one item.")] = 4096,
+    memory: Annotated[int, typer.Option(min=512, metavar="MIB", help="For one item.")] = 4096,
     verbose: Annotated[
         bool, typer.Option("--verbose", "-v", help="Show every item, and what scripts print.")
     ] = False,
@@ -66,7 +66,7 @@ def run(
         raise InputError(f"--item-timeout must be above 0 and at most {MAX_SECONDS:,} seconds")
     if as_json and results == "-":
         raise InputError("--json and --results - both need standard output", fix="Name a file.")
-    paths = roots(paths)
+    named = roots(paths)
     lone_script = len(paths) == 1 and kind_of(paths[0]) == SCRIPT
     verbose = verbose or (lone_script and not as_json and results != "-")
     prose = sys.stderr if as_json or results == "-" else sys.stdout
@@ -74,14 +74,14 @@ def run(
     own = [os.path.abspath(path) for path in (output, results) if path]
     # Counting reads every file once more, so it is done only where a bar can show.
     with_bar = sys.stderr.isatty() and not verbose and not (results == "-" and sys.stdout.isatty())
-    regular = all(os.path.isfile(path) or os.path.isdir(path) for path in paths)
-    total = sum(1 for _ in find_items(paths, own)) if with_bar and regular else None
+    regular = all(os.path.isfile(path) or os.path.isdir(path) for path in named)
+    total = sum(1 for _ in find_items(named, own)) if with_bar and regular else None
     if cluster is None:
-        work = judge_locally(find_items(paths, own), limits, jobs)
+        work = judge_locally(find_items(named, own), limits, jobs)
     else:
         from aiplab.cli.batch.cluster import judge_on_cluster
 
-        work = judge_on_cluster(find_items(paths, own), limits, cluster)
+        work = judge_on_cluster(find_items(named, own), limits, cluster)
     with Report(paths, output, prose if verbose else None) as report:
         report.open(results, junit)
         summary = _follow(work, report, total, timeout)

@@ -100,7 +100,7 @@ def proof_text(practice: Practice, proof: Proof | None) -> str:
     page.add(f"Goal: {practice.goal.formula}")
     page.blank()
     if proof is None:
-        proof = Proof(practice.inputs[0], 0)
+        proof = practice.derivation(practice.steps[-1])
         proof.premises, proof.steps = practice.inputs + practice.facts, practice.steps
     add_proof(page, proof, practice.inputs)
     return str(page)

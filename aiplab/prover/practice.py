@@ -58,8 +58,16 @@ class Practice:
         empty = self.held(())
         if empty is None:
             return None
-        proof = Proof(empty, 0)
+        proof = self.derivation(empty)
         check_proof(proof, self.inputs)
+        return proof
+
+    def derivation(self, conclusion: Line) -> Proof:
+        """With the numbers that the student has seen, which a `Proof` would give anew."""
+        ids = [line.id for line in self.steps]
+        proof = Proof(conclusion, 0)
+        for line, name in zip(self.steps, ids, strict=True):
+            line.id = name
         return proof
 
     def line(self, name: str) -> Line:

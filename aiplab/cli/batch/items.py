@@ -30,28 +30,25 @@ def kind_of(path: str) -> str | None:
     return KINDS.get(os.path.splitext(path)[1].lower())
 
 
-def roots(arguments: list[str]) -> list[str]:
-    """The files and folders that were named, each once. A bare name may be a shipped sample."""
+def roots(arguments: list[str]) -> dict[str, str]:
+    """Each named file or folder once, by its absolute path. A bare name may be a sample."""
     found: dict[str, str] = {}
     for argument in arguments:
-        path = argument if os.path.exists(argument) else str(locate(argument))
+        path = str(locate(argument))
         if not os.path.exists(path):
             raise InputError("there is no such file or folder", Place(argument))
         if not (os.path.isdir(path) or kind_of(path)):
             fix = f"`run` takes folders, and files that end in {', '.join(KINDS)}."
             raise InputError("this is no script or problem", Place(argument), fix)
         found.setdefault(os.path.abspath(path), argument)
-    return list(found.values())
+    return found
 
 
-def find_items(arguments: list[str], skipped: Collection[str] = ()) -> Iterator[Item]:
+def find_items(named: dict[str, str], skipped: Collection[str] = ()) -> Iterator[Item]:
     """`skipped` has the absolute paths of what the run itself writes."""
-    named = {os.path.abspath(argument) for argument in arguments}
-    for argument in arguments:
-        if os.path.isdir(argument):
-            yield from _in_folder(argument, named.union(skipped))
-        else:
-            yield from _in_file(argument, os.path.abspath(locate(argument)))
+    passed_over = {*named, *skipped}
+    for path, name in named.items():
+        yield from _in_folder(name, passed_over) if os.path.isdir(path) else _in_file(name, path)
 
 
 def _in_folder(folder: str, skipped: set[str]) -> Iterator[Item]:

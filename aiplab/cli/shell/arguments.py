@@ -1,5 +1,6 @@
 """From the words of a line to a command's arguments, so that formulas need no quotes."""
 
+import os
 import re
 from collections.abc import Callable
 from typing import Any
@@ -7,11 +8,12 @@ from typing import Any
 from aiplab.cli.kb import LOADED
 from aiplab.cli.shell import catalogue
 from aiplab.cli.shell.words import Word, unquoted
+from aiplab.files import shipped
 
 # An argument holds a formula if its name or its placeholder has one of these words.
 _FORMULAS = {"goal", "query", "formula", "statement", "expectation", "step", "term", "a", "b"}
-_KB_FILE = re.compile(r"(?!\\[a-z]+ )[^()&|=∧∨→]*\.(?:fol|pl|p|ax|tptp|txt|kb)|_", re.IGNORECASE)
-_FILE = re.compile(r"[^()&|=∧∨→]*\w\.[A-Za-z]+")
+_KB_FILE = re.compile(r"\.(?:fol|FOL|pl|p|ax|tptp|txt|kb)$")
+_FILE = re.compile(r"[^∀∃&|∧∨→]*[^.\s]\.[A-Za-z]+")
 _LONG_OPTION = re.compile(r"--[a-z][\w-]+(?==|$)")
 _JOINS_LEFT = re.compile(r"[&|^∧∨⊕→←↔⇒⇔=≠<>≤≥+*]|!=|--?>|-$")
 _JOINS_RIGHT = re.compile(r"[-&|^∧∨⊕→←↔⇒⇔=≠<>≤≥+*~¬!]$")
@@ -34,12 +36,9 @@ def arrange(
     slots = catalogue.positionals(command)
     values: list[str] = []
     if takes_kb(command):
-        if runs and _KB_FILE.fullmatch(unquoted(runs[0].text)):
-            values.append(path(unquoted(runs.pop(0).text)))
-            slots = slots[1:]
-        elif not (runs and len(slots) == 1 and holds_formula(slots[0])):
-            values.append(LOADED)
-            slots = slots[1:]
+        slots = slots[1:]
+        named = runs and _names_kb(path(unquoted(runs[0].text)), len(runs) > 1, slots)
+        values.append(path(unquoted(runs.pop(0).text)) if named else LOADED)
     formulas = [i for i, slot in enumerate(slots) if holds_formula(slot)]
     groups = _grouped(runs, slots, formulas)
     for i, group in enumerate(groups):
@@ -49,6 +48,16 @@ def arrange(
         else:
             values.append(path(value))
     return flags, values
+
+
+def _names_kb(word: str, has_more: bool, later: list[Any]) -> bool:
+    """A lone file could be a later argument, as in `verify proof.txt` or `convert new.p`."""
+    if word == LOADED or not _FILE.fullmatch(word) or (later and not _KB_FILE.search(word)):
+        return word == LOADED or not later
+    if has_more or all(map(holds_formula, later)):
+        return True
+    exists = os.path.exists(word) or os.path.exists(shipped("sample_kbs") / word)
+    return exists and not word.endswith(".txt")
 
 
 def _take_options(

@@ -42,12 +42,12 @@ def expect(
     data = json.loads(json.dumps(here.last()))
     claim = Expectation.read(expectation, data)
     here.tally.checks += 1
-    if ("error" in data) != (claim.field == "error") and claim.field not in data:
-        ending = "failed" if "error" in data else "did not fail"
+    refused = list(data) == ["error"]
+    if refused != (claim.field == "error") and claim.field not in data:
+        ending = "failed" if refused else "did not fail"
         raise _unmet(f"expected {expectation}, but the last command {ending}", here)
     actual = look_up(data, claim.field)
-    holds = claim.holds(actual)
-    if not holds:
+    if not claim.holds(actual):
         unmet = _unmet(f"expected {expectation}, but {claim.field} is {shown(actual)}", here)
         if claim.field == "verdict":
             here.tally.pending = None

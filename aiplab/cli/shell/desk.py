@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from aiplab.prover.practice import Practice
 
 MAX_UNDO = 100
-CONFLICT_SECONDS = 1.0
+# For the search for a contradiction after `tell`. Under `run`, nobody waits for its warning.
+CONFLICT_SECONDS = 0.5
+CONFLICT_SECONDS_CONFINED = 0.05
 
 
 class Change(NamedTuple):
@@ -49,7 +51,6 @@ class Desk(session.Session):
         self.seen: dict[str, str] = {}
         # Whether statements were told since the last search for a contradiction.
         self.unexamined = False
-        self._conflict: tuple[KnowledgeBase | None, list[Statement]] = (None, [])
 
     @property
     def unsaved(self) -> bool:
@@ -81,25 +82,25 @@ class Desk(session.Session):
         write_atomic(Path(file), text)
         self.seen[real] = text
 
-    def conflict(self) -> list[Statement]:
+    def conflict(self, seconds: float = CONFLICT_SECONDS) -> list[Statement]:
         """Statements that contradict each other, if a short search finds any."""
-        kb = self.document.kb
-        if self._conflict[0] is not kb:
-            proof = None
-            with suppress(TimeUp), collector_paused(), deadline(CONFLICT_SECONDS):
-                proof = contradiction(kb.clause_forms()[0])[1]
-            used = {line.form.statement for line in proof.premises if line.form} if proof else ()
-            self._conflict = kb, [one for one in kb.statements if one in used]
-        return self._conflict[1]
+        kb, proof = self.document.kb, None
+        with suppress(TimeUp), collector_paused():
+            forms = kb.clause_forms()[0]
+            with deadline(seconds):
+                proof = contradiction(forms)[1]
+        used = {line.form.statement for line in proof.premises if line.form} if proof else ()
+        return [one for one in kb.statements if one in used] if used else []
 
     def warn_of_conflict(self) -> None:
         """A script waits with this until a run of `tell`s ends, or its cost would be quadratic."""
         due, self.unexamined = self.unexamined, False
-        if due and (found := self.conflict()):
+        seconds = CONFLICT_SECONDS_CONFINED if self.confined else CONFLICT_SECONDS
+        if due and (found := self.conflict(seconds)):
             labels = ", ".join(one.label for one in found)
             sys.stdout.flush()
             print(
-                f"warning: the KB now contradicts itself, through {labels}.\n"
+                f"warning: the KB contradicts itself, through {labels}.\n"
                 f"  `check` shows how, and `retract {found[-1].label}` ends this contradiction.",
                 file=sys.stderr,
             )

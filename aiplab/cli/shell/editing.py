@@ -64,7 +64,7 @@ def load(
     _not_in_practice(here)
     if advice := _LAB_FILES.get(Path(file).suffix.lower()):
         raise InputError("this file is not a KB", Place(file), advice.format(file))
-    path = Path(file) if os.path.dirname(file) else locate(file)
+    path = locate(file)
     if add and here.document.passages:
         if not language_of(path) == here.document.kb.language != "tptp":
             cause = "only a .fol file adds to a .fol KB, and a .pl file to a .pl KB"

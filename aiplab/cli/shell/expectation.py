@@ -42,17 +42,15 @@ class Expectation(NamedTuple):
     def read(cls, text: str, data: dict[str, Any]) -> "Expectation":
         """`data` tells a bare field, which must be true, from a bare verdict."""
         text = text.strip()
-        if text.lower() in VERDICTS or text == data.get("verdict"):
-            return cls("verdict", "=", text.lower())
         if text == "error":
             return cls("error", "contains", '""')
+        is_word = text.replace("-", "").isalpha() and text not in data
+        if is_word and (text.lower() in VERDICTS or "verdict" in data):
+            return cls("verdict", "=", text.lower())
         claim = _CLAIM.fullmatch(text)
         if claim is None or claim["value"] == "":
             raise InputError("this is not an expectation", fix=_FORMS)
         if claim["relation"] is None:
-            if text.isalpha() and text not in data and "error" not in data:
-                fix = did_you_mean(text, [*VERDICTS, *data]) or _FORMS
-                raise InputError(f"{text} is neither a verdict nor a field", fix=fix)
             return cls(text, "=", "true")
         relation, value = _SPELLINGS.get(claim["relation"], claim["relation"]), claim["value"]
         margin = _TOLERANCE.search(value)
@@ -79,7 +77,7 @@ class Expectation(NamedTuple):
                 return unquoted(self.value) in actual
             return isinstance(actual, list | dict) and any(self._same(x, wanted) for x in actual)
         if self.field == "verdict":
-            if wanted not in VERDICTS and wanted != actual and actual in VERDICTS:
+            if self.relation == "!=" and wanted not in VERDICTS and actual in VERDICTS:
                 fix = did_you_mean(self.value, VERDICTS)
                 raise InputError(f"there is no verdict {self.value}", fix=fix)
             return verdict_fits(wanted, actual) == (self.relation == "=")

@@ -92,7 +92,7 @@ class Interpreter:
         self.desk.comment = text[words[-1].end :].rstrip()
         top, rest = catalogue.find(name), [*path[1:used], *flags]
         if catalogue.subcommands(command):
-            return app.invoke(top, name, [*path[1:used], *values, *flags])
+            return app.invoke(top, name, [*path[1:used], *values, *flags] or ["--help"])
         # An option that lacks its value must not take the -- for one.
         if flags and catalogue.values_taken(catalogue.options(command).get(flags[-1])):
             return app.invoke(top, name, rest)
