@@ -17,6 +17,7 @@ from aiplab.prover.strategy import Strategy
 
 MAX_MEMORY = 2 * 2**30
 _MANY_OBJECTS = 200_000
+_USUAL_CLAUSES = 1500
 _SLICE = 200_000
 
 
@@ -69,7 +70,8 @@ class Schedule:
         self.max_memory = MAX_MEMORY
         self.out_of_memory = False
         self.position = 0
-        self.scale = 1
+        # Merely taking in a large KB would use up the budgets.
+        self.scale = max(1, len(problem.needed) // _USUAL_CLAUSES)
         self.spent = 0
         self.work = 0
 
