@@ -120,7 +120,9 @@ def _graph(sheet: Sheet, prefix: str) -> list[str]:
         for node in nodes:
             colour = "palegreen" if node.fact is None else "white" if node.conditions else "gray92"
             sources = [numbers[id(one)] for one in node.conditions]
-            boxes.append((_label(fact_text(node), f"({node.label})"), colour, sources))
+            boxes.append(
+                (_label(fact_text(node), f"({node.label})" if node.fact else ""), colour, sources)
+            )
     elif sheet.proof:
         lines = sheet.proof.premises + sheet.proof.steps
         numbers = {id(line): k for k, line in enumerate(lines)}

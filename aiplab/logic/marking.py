@@ -1,7 +1,7 @@
 """Mark one step that a person wrote: have the checker accept it, or say why it is wrong."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice, permutations
+from itertools import islice, permutations, product
 from typing import NamedTuple
 
 from aiplab.clock import pulse
@@ -253,8 +253,8 @@ def check_unifier(line: Line, parents: list[Clause], readings: list[Substitution
             if all(term.size < 100 for term in solved.values()):
                 solved = {name: substitute(term, theta) for name, term in solved.items()}
         for clauses in _namings(parents, theta):
-            for one in (theta, solved):
-                frozen = [_frozen(clause, one, len(parents) == 2) for clause in clauses]
+            for one, merge in product((theta, solved), (False, True)):
+                frozen = [_frozen(clause, one, merge) for clause in clauses]
                 for step in outcomes(line.rule, frozen, set()):
                     pulse()
                     unifies = True

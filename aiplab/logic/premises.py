@@ -70,9 +70,9 @@ class Premises:
             known = self.meanings.get(term.name)
             if known is not None and known.arity != len(term.args):
                 return None
-            if term.name not in self.written and known is None:
-                if len(new.setdefault(term.name, term).args) != len(term.args):
-                    return None
+            is_new = term.name not in self.written and known is None
+            if is_new and len(new.setdefault(term.name, term).args) != len(term.args):
+                return None
         alike = self.by_names.get(self.names(clause), [])
         for line in sorted(alike, key=lambda line: line.id != number):
             if len(line.clause) != len(clause) or _shape(line.clause) != _shape(clause):

@@ -67,7 +67,7 @@ _WHY = (
 )
 # A reason after a clause is set off by a bracket, a word, or a gap.
 _JUSTIFIED = _pattern(
-    rf"(?P<clause>.*?[^\s∨|,=<>+*(¬~-])(?:\s+[(\[]|\s+(?=by\s|from\s|{_RULE})|\s+--?\s+(?=\D)"
+    rf"(?P<clause>.*?[^\s∨|∧&→≠,=<>+*(¬~-])(?:\s+[(\[]|\s+(?=by\s|from\s|{_RULE})|\s+--?\s+(?=\D)"
     rf"|\s{{2,}}|\t|\s+(?={_PAIR})){_WHY}"
 )
 _ASSUMED = r"(?:given|premise|axiom|assumption|(?:from )?(?:the )?(?:kb|negat\w+.*?|goal))"
@@ -119,6 +119,14 @@ def _opens_entry(text: str) -> bool:
     )
 
 
+def _carries_on_remark(before: str, line: str) -> bool:
+    """A wrapped `Goal:` or `Skolemise:` line, whose later lines can look like anything."""
+    remark, header = _PREFIX.fullmatch(before), _HEADER.match(line)
+    if not (remark and remark["rest"]) or _LABELLED.match(line) or _PREFIX.match(line):
+        return False
+    return not (header and header["parents"])
+
+
 def _lines(text: str, file: str) -> list[tuple[Place, str]]:
     """Without comments and Markdown marks, and with wrapped lines joined."""
     found: list[tuple[Place, str]] = []
@@ -129,10 +137,10 @@ def _lines(text: str, file: str) -> list[tuple[Place, str]]:
         depth = len(line) - len(line.lstrip())
         comment = next((mark for mark in _COMMENT.finditer(line) if mark[1]), None)
         line = "" if label_follows and depth > indent else line
-        label_follows = bool(comment and comment[0] == "#" and comment.start() > depth)
+        label_follows = bool(comment and comment[0] == "#" and comment.start() > min(depth, indent))
         if comment and line:
             reason = comment[0].lstrip("#%/ ")
-            cites = _pattern(rf"(?={_RULE}|from|{_PAIR}){_WHY}").fullmatch(reason)
+            cites = _pattern(rf"(?={_RULE}\s|from\s|{_PAIR}){_WHY}").fullmatch(reason)
             line = line[: comment.start()].rstrip()
             line += f"  {reason}" if cites and line else ""
         line = line.strip()
@@ -143,7 +151,7 @@ def _lines(text: str, file: str) -> list[tuple[Place, str]]:
         hangs = depth > indent and bool(found) and not _HEADER.match(found[-1][1])
         if found and (
             line[0] in "∨|"
-            or (hangs and line[0] in "→-{" and bool(_PREFIX.match(found[-1][1])))
+            or (hangs and _carries_on_remark(found[-1][1], line))
             or (hangs and line[0] == "{" and found[-1][1].endswith(":"))
             or ((hangs or _unfinished(found[-1][1])) and not _opens_entry(line))
             or (hangs and _unfinished(found[-1][1]))

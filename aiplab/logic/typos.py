@@ -27,7 +27,7 @@ MAX_COMPARED = 500
 
 
 class Slip(NamedTuple):
-    """`kind` is "spelling", "never-true", "exists-implies", "unused-variable" or "loose-variable"."""
+    """`kind` is spelling, never-true, exists-implies, unused-variable or loose-variable."""
 
     kind: str
     statement: Statement
@@ -76,7 +76,7 @@ def _spellings(counts: Counter[str], symbols: dict[str, Use]) -> Iterator[tuple[
 
 
 def _one_slip_apart(a: str, b: str) -> bool:
-    """One letter is added, dropped, changed or swapped with the next, in a name that is not short."""
+    """A letter is added, dropped, changed or swapped with the next. Short names never count."""
     if max(len(a), len(b)) < 4 or a[0] != b[0]:
         return False
     i = next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
@@ -123,7 +123,7 @@ def _shapes(formula: Formula) -> Iterator[tuple[str, str]]:
 
 
 def _loose(form: ClauseForm) -> Iterator[str]:
-    """A rule that concludes something of a variable which its conditions ignore, and the reverse."""
+    """A rule with one variable only in its conclusion, and another only in its conditions."""
     rule = _matrix(form.formula)
     if isinstance(rule, Compound) and rule.connective == IMPLIES:
         before, after = (free_variables(part) for part in rule.parts)

@@ -79,9 +79,12 @@ def verify(forms: list[ClauseForm], goal: ClauseForm, text: str, file: str) -> V
     if not any(entry.kind in ("step", "clause") for entry in found):
         fix = "Write each step as `Resolve C6 and C3`, then `Result C8: …`."
         raise InputError("there is no step of a proof here", Place(file), fix)
+    cited = {name for entry in found for name in entry.parents}
     try:
         for entry in found:
-            verifier.take(entry)
+            # `Student: Ann` looks like a labelled clause, but no step cites it.
+            if entry.kind != "clause" or entry.id in cited or entry.id[-1].isdigit():
+                verifier.take(entry)
         verifier.finish()
     except Mistake as mistake:
         verifier.result.mistake = mistake

@@ -100,7 +100,10 @@ class _Tracer:
             self.turns.append(Turn(chosen, new, max(0, len(kept) - MAX_NEW)))
         elif search.empty is not None:
             chosen, new = self.line(search.empty)
-            self.turns.append(Turn(chosen, new, 0))
+            if self.turns:
+                self.turns[-1].new.extend(new)
+            else:
+                self.turns.append(Turn(chosen, new, 0))
 
     def proof(self) -> Proof:
         assert self.search.empty is not None

@@ -32,9 +32,9 @@ from aiplab.prover import clauses
 from aiplab.prover.answers import Answer, Answers
 from aiplab.prover.conflicts import attempt
 from aiplab.prover.explain import Explainer, explain
-from aiplab.prover.facts import Backward, FactIndex
+from aiplab.prover.facts import Backward, FactIndex, heads
 from aiplab.prover.large import consistency
-from aiplab.prover.naming import Wording, by_name
+from aiplab.prover.naming import Wording, by_name, has_functions
 from aiplab.prover.problem import Problem
 from aiplab.prover.saturation import REFUTED, RUNNING, SATURATED, Search
 from aiplab.prover.schedule import MAX_MEMORY
@@ -47,6 +47,7 @@ MAX_CHECKED = 1000
 _TURN = 100_000
 # Work after the limit is met, which often shows that there are no more answers.
 _GRACE = 300_000
+_NAMES_AFTER = 100_000
 _MODEL_AFTER = 2_000_000
 _STRATEGIES = [
     Strategy(),
@@ -118,11 +119,28 @@ class Extraction:
         # The answers that are not one row of ground terms: only these subsume another definite one.
         self.general: list[Clause] = []
         self.consistent = False
+        literals = (one for form in self.others for clause in form.clauses for one in clause)
+        self.equates = bool(result.query.free) and any(
+            m.positive and m.is_equation for m in literals
+        )
+        # Whether trying each name has already settled the list.
+        self.named = False
 
     def runners(self) -> Iterator[_Runner]:
-        yield _Runner(Backward(self.forms, self.goal, self.index), self.shown, self.name)
+        backward = Backward(self.forms, self.goal, self.index)
+        self.equates = self.equates and not backward.horn  # no equation bears on the question
+        yield _Runner(backward, self.shown, self.name)
+        if forward := backward.forward():
+            yield _Runner(forward, self.shown, self.name)
+            return
         problem = Problem(self.forms, self.goal)
-        for strategy in _ARITHMETIC if problem.arithmetic else _STRATEGIES:
+        strategies = _ARITHMETIC if problem.arithmetic else _STRATEGIES
+        needed = [line.clause for line in problem.needed]
+        terms = (term for clause in needed for one in clause for term in one.atom.args)
+        # On Horn clauses with no functions, the forward search is sure to end.
+        if all(heads(one) <= 1 for one in needed) and not any(term.args for term in terms):
+            strategies = strategies if problem.arithmetic or self.equates else strategies[:1]
+        for strategy in strategies:
             yield _Runner(Search(problem, strategy), self.shown, self.name)
 
     def run(self) -> None:
@@ -134,23 +152,27 @@ class Extraction:
                 self.search()
         except TimeUp:
             result.limit = "the time limit was reached"
-        result.found = [] if result.conflict else list(self.found.values())
         if result.conflict is None:
             with suppress(TimeUp):
-                self.finish()
-        result.found.sort(key=lambda answer: len(answer.rows))
+                if not self.named:
+                    self.collect()
+                self.test_consistency()
+        # Definite answers first, and of two plans the shorter.
+        result.found.sort(key=lambda one: (len(one.rows), sum([t.size for t in one.rows[0]])))
         if self.limit and len(result.found) > self.limit:
             del result.found[self.limit :]
             result.complete, result.limit = False, self.at_limit()
 
     def at_limit(self) -> str:
-        return f"the limit of {self.limit:,} answer{'s' * (self.limit != 1)} was reached"
+        return f"the search stopped at the limit of {self.limit:,}"
 
-    def finish(self) -> None:
+    def collect(self) -> None:
+        self.result.found = list(self.found.values())
+        if self.equates:
+            by_name(self.forms, self.names, self.result, self.words)
+
+    def test_consistency(self) -> None:
         result = self.result
-        equations = (one for form in self.others for clause in form.clauses for one in clause)
-        if result.query.free and any(one.positive and one.is_equation for one in equations):
-            by_name(self.forms, self.names, result, self.words)
         if result.found and not self.consistent:
             alone, lines = consistency(self.forms, self.index)
             conflict = alone.proof if alone else None
@@ -166,44 +188,53 @@ class Extraction:
         running: list[_Runner] = []
         # The first turn is long enough that a large KB is seldom loaded whole.
         turn = _TURN + 40 * len(self.forms)
-        spent, stop, model_tried = 0, None, False
+        spent, stop = 0, None
+        shortcuts = [(_NAMES_AFTER, self.names_suffice), (_MODEL_AFTER, self.has_no_answer)]
         while True:
             running.extend(runner for runner in [next(waiting, None)] if runner)
             if not running:
-                result.limit = result.limit or self.why_dry()
+                if not (self.names_suffice() or self.has_no_answer()):
+                    result.limit = "arithmetic or the limit on terms may hide answers"
                 return
+            # The search that has found the most answers for its work gets four turns.
+            best = max(running, key=lambda one: one.taken / (1 + one.search.work))
             for runner in running[:]:
-                # A search that keeps finding answers gets up to eight turns in a row.
-                for _ in range(8):
-                    count, before = len(self.found), runner.search.work
-                    status = self.advance(runner, _TURN if stop else turn)
-                    spent += runner.search.work - before
-                    if self.settles(runner, status):
-                        return
-                    if stop is None and self.limit and len(self.found) >= self.limit:
-                        stop = spent + _GRACE
-                    if stop and (spent > stop or len(self.found) > (self.limit or 0)):
-                        result.limit = self.at_limit()
-                        return
-                    if status != RUNNING or len(self.found) == count:
-                        break
+                share = 4 if runner is best and runner.taken else 1
+                before = runner.search.work
+                status = self.advance(runner, _TURN if stop else share * turn)
+                spent += runner.search.work - before
+                if self.settles(runner, status):
+                    return
+                if stop is None and self.limit and len(self.found) >= self.limit:
+                    stop = spent + _GRACE
+                if stop and (spent > stop or len(self.found) > (self.limit or 0)):
+                    result.limit = self.at_limit()
+                    return
                 if status != RUNNING:
                     running.remove(runner)
             if sum(runner.search.memory for runner in running) > MAX_MEMORY // 2:
                 result.limit = f"the memory limit of {MAX_MEMORY >> 31} GiB was reached"
                 return
-            if not self.found and not model_tried and spent > _MODEL_AFTER:
-                model_tried = True
-                if self.has_no_answer():
-                    return
-            turn += turn // 4 if turn < 40 * _TURN else 0
+            if shortcuts and spent > shortcuts[0][0] and shortcuts.pop(0)[1]():
+                return
+            turn += turn // 4 if turn < 10 * _TURN else 0
 
-    def why_dry(self) -> str:
-        if not self.found and self.has_no_answer():
-            return ""
-        return "the search ran dry, but arithmetic or the limit on terms may hide answers"
+    def names_suffice(self) -> bool:
+        """Equality can keep a search going for ever. With no functions, trying each name ends."""
+        result = self.result
+        formulas = [form.formula for form in self.others]
+        if not (self.equates and self.found) or has_functions(formulas):
+            return False
+        result.complete = True
+        try:
+            self.collect()
+        finally:
+            self.named, result.limit = result.complete, ""
+        return self.named
 
     def has_no_answer(self) -> bool:
+        if self.found:
+            return False
         query = self.result.query
         closed = Statement("", quantify(EXISTS, list(query.free), query.formula))
         finding = attempt(self.forms, clause_form(closed, self.names.branch(), True))
@@ -225,8 +256,9 @@ class Extraction:
     def settles(self, runner: _Runner, status: int) -> bool:
         result = self.result
         if status == REFUTED:
-            result.conflict, result.inputs = explain(runner.search), runner.inputs
-            check_proof(result.conflict, runner.inputs)
+            conflict = explain(runner.search)
+            check_proof(conflict, runner.inputs)
+            result.conflict, result.inputs, result.found = conflict, runner.inputs, []
         self.consistent = status == SATURATED
         result.complete = self.consistent or bool(self.found and not result.query.free)
         return result.complete or status == REFUTED

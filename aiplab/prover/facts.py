@@ -7,6 +7,7 @@ from aiplab.logic.arithmetic import is_arithmetic
 from aiplab.logic.clause_form import ClauseForm
 from aiplab.logic.proof import GIVEN, NEGATED_GOAL, Line, next_number, number_clauses
 from aiplab.logic.syntax import Clause, Term
+from aiplab.prover.demand import Demand, is_datalog
 from aiplab.prover.problem import Problem
 from aiplab.prover.saturation import RUNNING, Search
 from aiplab.prover.signature import ANSWER
@@ -84,6 +85,21 @@ class FactIndex:
         return column
 
 
+def _reached(start: list[Line], lines: list[Line]) -> list[Line]:
+    """The start, the clauses that conclude one of its conditions, and so on."""
+    concluding: dict[str, list[Line]] = {}
+    for line in lines:
+        for name in {literal.atom.name for literal in line.clause if literal.positive}:
+            concluding.setdefault(name, []).append(line)
+    found, seen = start.copy(), set(start)
+    for line in found:
+        for literal in line.clause:
+            new = [] if literal.positive else concluding.pop(literal.atom.name, [])
+            found += [one for one in new if one not in seen]
+            seen.update(new)
+    return found
+
+
 class Backward:
     """A search whose set of support is the clauses with no head.
 
@@ -94,13 +110,14 @@ class Backward:
         self, forms: list[ClauseForm], goal: ClauseForm | None, index: FactIndex,
         consistent: bool = False,
     ) -> None:  # fmt: skip
-        """A KB that is known to be `consistent` can often keep its own clauses out of the support."""
+        """A KB that is taken to be `consistent` can often stay out of the support."""
         self.index = index
         self.lines = number_clauses(forms, goal)
         problem = Problem(index.others(forms), goal)
         kept = set(problem.forms)
         own = [line for line in self.lines if line.form in kept]
-        self.waiting = {line.form: line for line in self.lines if line.form not in kept}
+        self.facts = {line.form: line for line in self.lines if line.form not in kept}
+        self.loaded: set[Line] = set()
         problem.lines = problem.needed = own
         problem.next_number = next_number(self.lines)
         problem.names.update(index.by_predicate)
@@ -108,14 +125,19 @@ class Backward:
         headless = [line for line in own if not heads(line.clause)]
         support = {line for line in headless if line.form is goal or not aside}
         self.search = search = backward_search(problem, BACKWARD, support)
-        builtin = problem.arithmetic or "=" in problem.names
-        search.complete = not builtin and all(heads(line.clause) <= 1 for line in own)
+        self.support = [line for line in headless if line in support]
+        self.relevant = _reached(self.support, own)
+        # Any clause that the KB's constraints reach could make two names equal.
+        forms = [line.form for line in _reached(headless, own) if line.form]
+        plain = not any(name == "=" or is_arithmetic(name) for f in forms for name in f.symbols)
+        self.horn = plain and all(heads(line.clause) <= 1 for line in self.relevant)
+        search.complete = self.horn
         self.asked: set[int] = set()
 
     def run(self, work: int) -> int:
         """As `Search.run`."""
         search = self.search
-        if not self.waiting:
+        if not self.facts:
             return search.run(work)
         limit, answers = search.work + work, len(search.answers)
         while search.status == RUNNING and search.work < limit and len(search.answers) == answers:
@@ -130,13 +152,34 @@ class Backward:
                         search.receive(clause)
         return search.status
 
+    def forward(self) -> Search | None:
+        """A forward search that misses nothing, on just the facts in demand, if those are few."""
+        rules = [line.clause for line in self.relevant]
+        if not (self.horn and all(map(is_datalog, rules))):
+            return None
+
+        def lookup(atom: Term) -> list[ClauseForm]:
+            return [form for form in self.index.matching(atom) if form in self.facts]
+
+        goals = [line.clause for line in self.support]
+        needed = Demand(rules, lookup).needed(goals, len(self.facts) // 2)
+        if needed is None:
+            return None
+        whole = self.search.problem
+        problem = Problem([*whole.forms, *needed])
+        problem.lines, problem.next_number = self.lines, whole.next_number
+        problem.needed = self.relevant + [m for form, m in self.facts.items() if form in needed]
+        return Search(problem, Strategy())
+
     def fetch(self, atom: Term) -> bool:
         """Load the facts that a subgoal may need. True if any was new."""
         forms = self.index.matching(atom)
         if not forms or id(forms) in self.asked:
             return False
         self.asked.add(id(forms))
-        lines = [self.waiting.pop(form) for form in forms if form in self.waiting]
+        lines = [self.facts[form] for form in forms if form in self.facts]
+        lines = [line for line in lines if line not in self.loaded]
+        self.loaded.update(lines)
         for line in lines:
             assert line.form
             self.search.problem.names.update(line.form.symbols)

@@ -1,5 +1,6 @@
 """The knowledge base: the prover's Python interface."""
 
+import gc
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -196,6 +197,10 @@ class KnowledgeBase:
                 Extraction(forms, names, self._facts(), result, limit).run()
             except TimeUp as error:
                 result.limit = str(error)
+            # The proofs keep the searches alive. Age them, or the collector walks them thrice.
+            if not gc.get_freeze_count():
+                gc.freeze()
+                gc.unfreeze()
         return result
 
     def check(

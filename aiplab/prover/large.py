@@ -7,9 +7,9 @@ from aiplab.logic.proof import NEGATED_GOAL, Line
 from aiplab.prover.explain import explain
 from aiplab.prover.facts import Backward, FactIndex, heads
 from aiplab.prover.result import DISPROVED, INCONSISTENT, INDEPENDENT, PROVED, Result
-from aiplab.prover.saturation import REFUTED, SATURATED
+from aiplab.prover.saturation import REFUTED, RUNNING, SATURATED
 from aiplab.prover.schedule import Finding
-from aiplab.prover.verdict import CONSISTENCY_WORK, CONSISTENCY_WORK_EACH, contradiction
+from aiplab.prover.verdict import CONSISTENCY_WORK_EACH, contradiction
 
 WORK = 4_000_000
 WORK_EACH = 40
@@ -22,17 +22,21 @@ def _refute(
     if all(heads(clause) for form in others for clause in form.clauses):
         return Finding(), []  # the world in which every fact is true is a model
     backward = Backward(forms, goal, index, consistent)
-    status = backward.run(work)
+    search, status = backward.search, backward.run(work // 8)
+    if status == RUNNING and (forward := backward.forward()):
+        search, status = forward, forward.run(work)
+    if status == RUNNING:
+        search, status = backward.search, backward.run(work)
     if status != REFUTED:
         return Finding() if status == SATURATED else None, []
-    proof = explain(backward.search)
+    proof = explain(search)
     check_proof(proof, backward.lines)
     return Finding(proof), backward.lines
 
 
 def consistency(forms: list[ClauseForm], index: FactIndex) -> tuple[Finding | None, list[Line]]:
     """A refutation of the KB alone with its inputs, an empty finding if it has a model, or None."""
-    work = CONSISTENCY_WORK + CONSISTENCY_WORK_EACH * len(forms)
+    work = CONSISTENCY_WORK_EACH * len(forms)
     return _refute(forms, None, index, False, work)
 
 

@@ -8,9 +8,10 @@ from aiplab.logic.clause_form import ClauseForm, clause_form
 from aiplab.logic.definitions import Names
 from aiplab.logic.proof import Proof
 from aiplab.logic.source import Statement
-from aiplab.logic.substitution import Substitution, collect_atoms, substitute
+from aiplab.logic.substitution import Substitution, collect_atoms, free_variables, substitute
 from aiplab.logic.syntax import (
     AND,
+    FORALL,
     OR,
     Atom,
     Compound,
@@ -20,6 +21,7 @@ from aiplab.logic.syntax import (
     Term,
     equation,
     join,
+    quantify,
 )
 from aiplab.prover.answers import Answer, Answers, Row
 from aiplab.prover.conflicts import WORK, attempt, core
@@ -28,6 +30,8 @@ from aiplab.prover.shortest import shorten
 
 # With equality, the question is tried on each row of names, if there are at most this many.
 MAX_ROWS = 500
+# And so many answers that are no names are compared with those that are.
+MAX_COMPARED = 20
 
 
 class Wording:
@@ -72,14 +76,18 @@ def _instance(formula: Formula, theta: Substitution) -> Formula:
     return formula
 
 
-def _constants(formulas: list[Formula]) -> list[Term]:
+def _terms(formulas: list[Formula]) -> list[Term]:
     atoms: list[Term] = []
     for formula in formulas:
         collect_atoms(formula, atoms)
     terms = [argument for atom in atoms for argument in atom.args]
     for term in terms:
         terms.extend(term.args)
-    return list(dict.fromkeys(term for term in terms if not term.args and not term.is_variable))
+    return [term for term in dict.fromkeys(terms) if not term.is_variable]
+
+
+def has_functions(formulas: list[Formula]) -> bool:
+    return any(term.args for term in _terms(formulas))
 
 
 def by_name(forms: list[ClauseForm], names: Names, result: Answers, words: Wording) -> None:
@@ -92,7 +100,8 @@ def by_name(forms: list[ClauseForm], names: Names, result: Answers, words: Wordi
         return
     result.complete = False
     result.limit = result.limit or "equality may give these answers other names"
-    constants = _constants([form.formula for form in forms] + [query.formula])
+    formulas = [form.formula for form in forms] + [query.formula]
+    constants = [term for term in _terms(formulas) if not term.args]
     if len(constants) ** len(query.free) > MAX_ROWS:
         return
     names = names.branch()
@@ -126,14 +135,13 @@ def by_name(forms: list[ClauseForm], names: Names, result: Answers, words: Wordi
             result.found.append(Answer(query.free, some, words, proof))
         del rows[needed.forms[-1]]
     plain = [one for one in result.found if all(t in constants for row in one.rows for t in row)]
-    for answer in [one for one in result.found if one not in plain]:
-        terms = [term for row in answer.rows for term in row]
-        if plain and all(term.ground for term in terms):
-            known = list(dict.fromkeys(row for one in plain for row in one.rows))
-            # Each of its rows is one of the named ones.
-            same = [join(OR, [_equal(row, other) for other in known]) for row in answer.rows]
-            if (covered := attempt(forms, denial(join(AND, same)))) and covered.proof:
-                result.found.remove(answer)
+    known = list(dict.fromkeys(row for one in plain for row in one.rows))
+    for answer in [one for one in result.found if plain and one not in plain][:MAX_COMPARED]:
+        # Each of its rows is one of the named ones.
+        same = join(AND, [join(OR, [_equal(row, other) for other in known]) for row in answer.rows])
+        covered = attempt(forms, denial(quantify(FORALL, list(free_variables(same)), same)))
+        if covered and covered.proof:
+            result.found.remove(answer)
     definite = {answer.rows[0] for answer in result.found if len(answer.rows) == 1}
     result.found = [a for a in result.found if len(a.rows) == 1 or definite.isdisjoint(a.rows)]
     if complete and finding is not None:

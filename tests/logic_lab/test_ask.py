@@ -7,6 +7,10 @@ from aiplab import InputError, KnowledgeBase
 from aiplab.files import locate
 from aiplab.logic.checker import step_follows
 from aiplab.prover import knowledge
+from aiplab.prover.extraction import answer_form
+from aiplab.prover.facts import Backward, FactIndex
+from aiplab.prover.saturation import RUNNING
+from aiplab.prover.signature import ANSWER
 
 
 def ask(text, query, **options):
@@ -146,6 +150,70 @@ def test_answers_are_the_least_model(seed, monkeypatch):
         forward = kb.prove(f"Q(A, {name})", strategy="forward")
         assert forward.verdict == ("proved" if follows else "not-entailed")
         assert (forward.derivation is not None) == follows
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_facts_in_demand_are_enough(seed):
+    text, facts = random_datalog(random.Random(seed))
+    kb = KnowledgeBase.parse(text + "".join(f"\nP(M{i}, N{i})" for i in range(8)))
+    for name in "AB":
+        query = kb.read_goal(f"R({name}, x)")[0]
+        forms, names = kb.clause_forms(query)
+        search = Backward(forms, answer_form(query, names, ANSWER), FactIndex()).forward()
+        while search and search.run(10**6) == RUNNING:
+            pass
+        if search:
+            found = {
+                str(search.signature.decode(c.literals)[0].atom.args[0]) for c in search.answers
+            }
+            assert {f[2] for f in facts if f[:2] == ("R", name)} == found & set("ABCD")
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_answers_beyond_horn_clauses(seed):
+    """Against every world of the three names, in which some may be equal."""
+    rng = random.Random(seed)
+    atoms = [(p, n) for p in "PQ" for n in "ABCx"] + [("=", n) for n in ("AB", "BC", "xA")] * (
+        seed % 2
+    )
+    clauses = [
+        [(rng.random() < 0.65, *atom) for atom in rng.sample(atoms, rng.randint(1, 2))]
+        for _ in range(4)
+    ]
+    texts = [
+        " | ".join(
+            "~" * (not s) + (f"({n[0]} = {n[1]})" if p == "=" else f"{p}({n})") for s, p, n in c
+        )
+        for c in clauses
+    ]
+    worlds = []
+    for row, bits in product(product(range(3), repeat=3), product([False, True], repeat=6)):
+        table = {"P": bits[:3], "Q": bits[3:]}
+        scopes = [dict(zip("ABCx", [*row, x], strict=True)) for x in row]
+        if all(
+            any(s == (v[n[0]] == v[n[1]] if p == "=" else table[p][v[n]]) for s, p, n in clause)
+            for clause in clauses
+            for v in scopes
+        ):
+            worlds.append({name for name in "ABC" if table["P"][scopes[0][name]]})
+    result = ask("\n".join([*texts, "Named(A, B, C)"]), "P(x)")
+    assert (result.verdict == "inconsistent") == (not worlds)
+    if worlds:
+        found = [set(answer["x"].split(" or ")) for answer in result.answers]
+        found = [{"A", "B", "C"} if "anything" in str(one) else one for one in found]
+        assert all(one & world for one in found for world in worlds)
+        if {"x": "anything"} not in result.answers:
+            definite = {name for one in found if len(one) == 1 for name in one}
+            assert (definite, result.complete) == (set.intersection(*worlds), True)
+
+
+def test_left_recursion_ends_among_many_facts():
+    facts = "".join(f"Par(P{i // 2}, P{i + 1})\n" for i in range(2100))
+    kb = KnowledgeBase.parse(facts + "Par(x, y) -> Anc(x, y); Anc(x, y) & Par(y, z) -> Anc(x, z)")
+    kb.tell("Par(z, x) & Par(z, y) & x != y -> Sib(x, y)")
+    result = kb.ask("Anc(P500, x)")
+    assert (len(result.answers), result.complete) == (6, True)
+    assert kb.prove("Anc(P500, P7)").verdict == "independent"
 
 
 def test_large_kb_follows_tell_and_retract():

@@ -52,6 +52,8 @@ def test_takes_what_prove_prints(name, monkeypatch):
         ("P(x) | Q(y); ~P(A) | ~R; ~Q(B) | ~R; R | S; ~S | T; ~S | ~T", "false"),
         ("Age(Zoë, 1) ; forall x (x = 1 | x = 2); Big(2) & Big(1)", "Big(3)"),
         ("(A1 & B1) | (A2 & B2) | (A3 & B3) | (A4 & B4) | (A5 & B5)", "A1 | A2 | A3 | A4 | A5"),
+        (f"factorial_0: P(A); {'long_' * 9}label: P(x) -> Q(x)", "Q(A)"),
+        (f"exists {', '.join(f'W{i}' for i in range(12))} R(W0, W11)", "exists x y R(x, y)"),
         ("'a # b'('x', \"100%\"); 'a # b'(y, z) -> Q(y)", "Q('x')"),
     ],
 )
@@ -91,7 +93,7 @@ def test_takes_cases_definitions_and_odd_names(text, goal, monkeypatch):
         "Resolve C6 and C3\nResult C8: -Loves(Ava, Watermelon) v\nLikes(Ava, Watermelon)",
         f"C6: Likes(a,b) | ~Eats(a,b) | ~Loves(a,b)\nResolve C6 and C3 {{a=Ava, b=Watermelon}}\n"
         f"Result C8: {FIRST}",
-        f"My homework\n\nF6: ∀x ∀y [Eats(x,y) ∧ Loves(x,y) → Likes(x,y)]\n"
+        f"My homework\nStudent: Ann Lee\n\nF6: ∀x ∀y [Eats(x,y) ∧ Loves(x,y) → Likes(x,y)]\n"
         f"Resolve C6 and C3\r\nResult C8: {FIRST}",
     ],
 )
@@ -182,6 +184,7 @@ def test_refuses(text, goal, proof, reason):
             "1. L(x, F(x, z))\n2. ~L(A, y)\n3. []  (1, 2)",
         ),
         ("P(x) | P(y)", "exists x y (P(x) & P(y))", "Resolve C1 and C2 gives []"),
+        ("P(x) | P(A) ; ~P(A)", "Q", "Resolve C1 and C2 {x=A} gives 7: P(A)\n8. []  (7, 2)"),
         ("P(x, A)", "exists x P(B, x)", "Resolve C1 and C2 with {x=B, x'=A} gives []"),
         ("P(x, F(x))", "exists y P(A, y)", "Resolve C1 and C2 with {y=F(x), x=A} gives []"),
         ("A = B; R(A, A)", "R(A, B)", "Paramodulate C1 into C2 gives R(A, B)\n5. []  (4, 3)"),
@@ -189,6 +192,12 @@ def test_refuses(text, goal, proof, reason):
 )  # fmt: skip
 def test_accepts(text, goal, proof):
     assert KnowledgeBase.parse(text).verify(goal, proof).mistake is None
+
+
+@pytest.mark.parametrize("trace", [False, True])
+def test_takes_the_proof_of_one_strategy(trace):
+    kb = sample("curiosity")
+    assert kb.verify(None, str(kb.prove(strategy="set-of-support", trace=trace))).valid
 
 
 def test_no_changed_result_gets_through():
