@@ -24,7 +24,7 @@ _ID = r"(?:[^\W\d][\w'-]*|\d+)"
 _NUMBERED = r"(?:\(?[A-Za-z]{0,2}\d+'*\)?)"
 _RULE_WORDS = {
     r"factor the equations|equality[- ]factor\w*": rules.EQUALITY_FACTORING,
-    r"resol\w+|res\b": rules.RESOLUTION,
+    r"resol\w+|res\b\.?": rules.RESOLUTION,
     r"factor\w*": rules.FACTORING,
     r"(?:para|de)modul\w+|rewrit\w+": rules.PARAMODULATION,
     r"reflexivity": rules.REFLEXIVITY,
@@ -72,6 +72,8 @@ _JUSTIFIED = _pattern(
 )
 _ASSUMED = r"(?:given|premise|axiom|assumption|(?:from )?(?:the )?(?:kb|negat\w+.*?|goal))"
 _ANNOTATION = _pattern(rf"(?<=[^\s∨|])(?:\s+[(\[]{_ASSUMED}[])]|\s{{2,}}{_ASSUMED})$")
+# Words in brackets at the end of a line, such as (no substitution needed).
+_ASIDE = _pattern(r"\s+\((?!(?:unifier|mgu)\b)[a-z]{2,} (?!or |v )[a-z][a-z !.,-]*\)$")
 _RENAME = _pattern(rf"rename\s+(?:in\s+)?(?P<id>{_ID})\s*:?\s*(?P<rest>.*)")
 _PREFIX = _pattern(
     r"(?P<word>goal|negated goal|negation of (?:the )?goal|assume the goal|define|skolemi[sz]e"
@@ -130,11 +132,15 @@ def _carries_on_remark(before: str, line: str) -> bool:
 def _lines(text: str, file: str) -> list[tuple[Place, str]]:
     """Without comments and Markdown marks, and with wrapped lines joined."""
     found: list[tuple[Place, str]] = []
-    indent, label_follows = 1 << 30, False
+    indent, label_follows, in_trace = 1 << 30, False, False
     for number, raw in enumerate(unicodedata.normalize("NFC", text).splitlines(), 1):
         line = _ESCAPE.sub(lambda mark: chr(int(mark[mark.lastindex or 0], 16)), raw)
         line = re.sub(r"\*\*|`|[\ufeff\u200b]|\x1b\[[\d;]*m", "", line).replace("\xa0", " ")
         depth = len(line) - len(line.lstrip())
+        # The search that `prove --trace` prints is no part of its proof.
+        in_trace = line.startswith("Trace:") or (in_trace and depth > 0)
+        if in_trace:
+            continue
         comment = next((mark for mark in _COMMENT.finditer(line) if mark[1]), None)
         line = "" if label_follows and depth > indent else line
         label_follows = bool(comment and comment[0] == "#" and comment.start() > min(depth, indent))
@@ -193,7 +199,8 @@ def _continue_step(step: Entry, place: Place, text: str) -> None:
     if not result and name in step.parents:
         step.restated.append(Entry("clause", place, clause, name))
     elif clause:
-        step.id, step.text, step.result_place = name, clause, place
+        step.id, step.result_place = name, place
+        step.text = _ASIDE.sub("", clause)
 
 
 def entries(text: str, file: str) -> list[Entry]:
@@ -208,7 +215,7 @@ def entries(text: str, file: str) -> list[Entry]:
             step = Entry("step", place, number=steps, rule=_rule(header["rule"]))
             step.parents = _cited(header["parents"] or header["pair"])
             found.append(step)
-            _continue_step(step, place, header["rest"])
+            _continue_step(step, place, _ASIDE.sub("", header["rest"]))
         elif prefix:
             word, rest = prefix["word"].lower(), prefix["rest"]
             kind = {"goal": "goal", "define": "define", "skolemise its denial": "witnesses"}

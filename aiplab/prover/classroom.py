@@ -165,9 +165,20 @@ def study(
         result.limit = f"the {name} strategy ran dry, and it can miss a proof"
 
 
-def conclude(forms: list[ClauseForm], names: Names, result: Result) -> None:
-    """What `prove` adds to any one search: a test of the KB alone, or a countermodel."""
-    if result.verdict == PROVED:
+def conclude(forms: list[ClauseForm], names: Names, result: Result, is_problem: bool) -> None:
+    """What `prove` adds to any one search: an SZS status, a test of the KB alone, or a model."""
+    if is_problem and result.limit:
+        result.status = "GaveUp"
+    elif is_problem:
+        has_conjecture = result.goal.source is not None
+        statuses = (
+            ("Theorem", "CounterSatisfiable")
+            if has_conjecture
+            else ("Unsatisfiable", "Satisfiable")
+        )
+        result.status = statuses[result.proof is None]
+        result.verdict = PROVED if result.proof else NOT_ENTAILED
+    elif result.verdict == PROVED:
         problem, conflict = contradiction(forms)
         if conflict is not None:
             result.verdict, result.proof, result.inputs = INCONSISTENT, conflict, problem.lines

@@ -31,8 +31,7 @@ def backward_search(problem: Problem, strategy: Strategy, support: set[Line]) ->
         line.rule = NEGATED_GOAL if line in support else GIVEN
     try:
         search = Search(problem, strategy, problem.lines)
-        # A subgoal meets the head of any rule, whether or not that is its greatest literal.
-        search.rules.ordered = search.subsumption.cuts = False
+        search.subsumption.cuts = False  # or rules would shorten each other
         while search.loaded < len(search.inputs) and search.status == RUNNING:
             search.step()
     finally:

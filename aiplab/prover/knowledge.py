@@ -1,6 +1,5 @@
 """The knowledge base: the prover's Python interface."""
 
-import gc
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +13,7 @@ from aiplab.logic.definitions import Names
 from aiplab.logic.reader import only_goal, read
 from aiplab.logic.source import Reading, Statement, Use
 from aiplab.logic.substitution import symbols_of
-from aiplab.logic.syntax import AND, EXISTS, Quantified, join
+from aiplab.logic.syntax import AND, EXISTS, Quantified, join, quantify
 from aiplab.logic.tptp import SUFFIXES, read_tptp
 from aiplab.prover.result import NOT_ENTAILED, UNKNOWN, Result
 from aiplab.prover.schedule import collector_paused
@@ -155,8 +154,7 @@ class KnowledgeBase:
                     from aiplab.prover.classroom import conclude, lesson_name, study
 
                     study(forms, names, result, lesson_name(strategy or "ordered"), trace)
-                    if not is_problem:
-                        conclude(forms, names, result)
+                    conclude(forms, names, result, is_problem)
                 elif is_problem:
                     trial.decide_conjecture(announce or (lambda _: None))
                 elif len(forms) < LARGE or not self._decide_large(forms, names, result):
@@ -189,7 +187,7 @@ class KnowledgeBase:
         if limit is not None and limit < 1:
             raise InputError("the limit must be at least 1", fix="None asks for all answers.")
         statement, notes = self.read_goal(query)
-        result = Answers(statement if query else _opened(statement), notes=notes)
+        result = Answers(_question(statement, opened=query is None), notes=notes)
         result.with_proofs = proofs
         with collector_paused(), deadline(timeout):
             try:
@@ -197,10 +195,6 @@ class KnowledgeBase:
                 Extraction(forms, names, self._facts(), result, limit).run()
             except TimeUp as error:
                 result.limit = str(error)
-            # The proofs keep the searches alive. Age them, or the collector walks them thrice.
-            if not gc.get_freeze_count():
-                gc.freeze()
-                gc.unfreeze()
         return result
 
     def check(
@@ -367,12 +361,14 @@ class KnowledgeBase:
         return f"the KB does not mention {name}. {suggestion}".strip()
 
 
-def _opened(goal: Statement) -> Statement:
-    """The goal ∃x Q(x) as the question Q(x)."""
+def _question(goal: Statement, opened: bool) -> Statement:
+    """If `opened`, ∃x Q(x) asks for x. Prolog's _ asks for nothing."""
     formula, free = goal.formula, list(goal.free)
-    while isinstance(formula, Quantified) and formula.quantifier == EXISTS:
+    while opened and isinstance(formula, Quantified) and formula.quantifier == EXISTS:
         free += [formula.name] * (formula.name not in free)
         formula = formula.body
+    formula = quantify(EXISTS, [name for name in free if name[0] == "_"], formula)
+    free = [name for name in free if name[0] != "_"]
     question = Statement("", formula, goal.source, goal.first, goal.last)
     question.free = tuple(free)
     return question

@@ -70,6 +70,11 @@ def test_recursion_over_terms_ends():
     assert (len(result.answers), result.complete) == (3, True)
 
 
+def test_prolog_underscore_is_not_reported():
+    kb = KnowledgeBase.parse("par(tom, bob). par(tom, liz).", language="prolog")
+    assert kb.ask("par(Who, _)").answers == [{"Who": "tom"}]
+
+
 def test_limit():
     endless = ask("N(Zero); N(x) -> N(S(x))", "N(x)", limit=5)
     assert (len(endless.answers), endless.complete) == (5, False)

@@ -66,6 +66,12 @@ def test_a_contradiction_is_no_proof():
     assert kb.prove("P", strategy="set-of-support").verdict == "inconsistent"
 
 
+def test_a_tptp_problem_gets_its_status(cli, tmp_path):
+    (tmp_path / "a.p").write_text("cnf(a, axiom, p). cnf(b, negated_conjecture, ~p).")
+    run = cli("prove", tmp_path / "a.p", "--strategy", "set-of-support")
+    assert (run.status, run.out.splitlines()[0]) == (0, "% SZS status Unsatisfiable for a")
+
+
 def test_table(cli, tmp_path):
     (tmp_path / "kb.fol").write_text(SQUARE)
     run = cli("strategies", tmp_path / "kb.fol", "P & Q", "--json")

@@ -81,6 +81,8 @@ def test_takes_cases_definitions_and_odd_names(text, goal, monkeypatch):
         f"C6+C3 with {{x=Ava, y=Watermelon}} gives C8: {FIRST}",
         f"Resolve C6 and C3, unifier x=Ava, y=Watermelon, result C8: {FIRST}",
         f"Resolve C6 and C3: {FIRST}",
+        f"Step 1:\n  Resolving clause 6 with clause 3 (as in class)\n  Result (C8): {FIRST}",
+        f"8) {FIRST}   Res. 3,6",
         f"Resolve C6 and C3 -> C8: {FIRST}",
         f"Resolving F6 and F3 gives {FIRST}.",
         f"8. {FIRST}   (6, 3) {{x ↦ Ava, y ↦ Watermelon}}",
