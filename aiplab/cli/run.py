@@ -21,7 +21,7 @@ def run(
     paths: Annotated[
         list[str],
         typer.Argument(
-            metavar="FILE|FOLDER...", help=".aip scripts, .fol files with goals, TPTP, JSON Lines."
+            metavar="FILE|FOLDER", help=".aip scripts, .fol files with goals, TPTP, JSON Lines."
         ),
     ],
     jobs: Annotated[int, typer.Option(min=1, max=1024, metavar="N", help="Local processes.")] = 1,

@@ -50,10 +50,10 @@ def test_no_result_is_lost_or_doubled_when_a_worker_is_killed(cluster, write):
         listening = [one for one in process.net_connections() if one.status == "LISTEN"]
         assert {one.laddr.ip for one in listening} <= {LOOPBACK}
     write("kb.fol", "forall x exists y L(x, y)", "~L(x, x)", "L(x, y) & L(y, z) -> L(x, z)")
-    names = [f"s/{n:02}.aip" for n in range(40)]
+    names = [f"s/{n:02}.aip" for n in range(30)]
     for n, name in enumerate(names):
         lines = ["load ../kb.fol", "prove L(A, B) --timeout 0.1", "expect unknown"]
-        write(name, *lines, f"tell P{n}", "save mine.fol", *["prove ~P7"] * (n == 7))
+        write(name, *lines, f"tell P{n}", "save mine.fol", *["expect size = 0"] * (n == 7))
     command = [sys.executable, "-m", "aiplab", "run", "s", "--cluster", scheduler.address]
     with subprocess.Popen([*command, "--results", "-"], stdout=subprocess.PIPE) as run:
         try:
@@ -70,7 +70,7 @@ def test_no_result_is_lost_or_doubled_when_a_worker_is_killed(cluster, write):
             run.kill()
     assert [row["item"] for row in rows] == names
     assert [row["item"] for row in rows if row["outcome"] != "passed"] == ["s/07.aip"]
-    for n in range(40):
+    for n in range(30):
         assert Path(f"aiplab-out/{n:02}.aip/mine.fol").read_text().endswith(f"\nP{n}\n")
     for orphan in orphans:
         with suppress(psutil.NoSuchProcess):

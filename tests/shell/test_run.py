@@ -99,7 +99,9 @@ def test_each_row_stands_alone(run, write):
         list(outcomes(results).values()) == ["passed", "failed", "passed", "passed"] + ["error"] * 5
     )
     assert results["r.jsonl:1"]["id"] == "a" and results["r.jsonl:2"]["verdict"] == "independent"
-    assert "<premise 2>:1:4" in results["r.jsonl:5"]["message"]
+    assert results["r.jsonl:5"]["message"].startswith("r.jsonl:5: <premise 2>:1:4: ")
+    absolute = os.path.abspath("r.jsonl")
+    assert run(absolute)[1][f"{absolute}:9"]["message"].startswith(f"{absolute}:9: this line")
 
 
 def test_folio_rows_get_their_verdicts(run, corpus, write):

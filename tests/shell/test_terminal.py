@@ -1,7 +1,10 @@
 """The real REPL, through a pseudo-terminal."""
 
+import ctypes
 import os
+import signal
 import sys
+import time
 from itertools import combinations
 from pathlib import Path
 
@@ -9,6 +12,7 @@ import pytest
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
+from aiplab.cli.shell import prompt
 from aiplab.cli.shell.completion import LineCompleter
 from aiplab.cli.shell.desk import Desk
 from aiplab.cli.shell.interpreter import Interpreter
@@ -108,6 +112,17 @@ def test_ctrl_c_stops_the_job_and_keeps_everything(start, write, kb):
     terminal.answer()
     assert f'"size": {len(kb)}' in terminal.type("list --json")
     assert terminal.leave() == 0
+
+
+def test_a_ctrl_c_that_lands_in_a_callback_still_stops_the_job(monkeypatch, capsys):
+    def job(*_):
+        ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))()
+        for _ in range(1000):
+            time.sleep(0.01)
+
+    monkeypatch.setattr(Interpreter, "execute", job)
+    prompt._answer(Interpreter(Desk()), "job")
+    assert capsys.readouterr().err.strip() == "Stopped. Nothing was lost."
 
 
 @pytest.mark.parametrize(

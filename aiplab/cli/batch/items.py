@@ -11,7 +11,7 @@ from aiplab.files import locate, read_text
 SCRIPT, GOALS, TPTP, ROW, BROKEN = "script", "goals", "tptp", "row", "broken"
 KINDS = {".aip": SCRIPT, ".fol": GOALS, ".pl": GOALS, ".p": TPTP, ".tptp": TPTP, ".jsonl": ROW}
 MAX_ROW_BYTES = 16 * 2**20
-_GOAL = re.compile(r"(?:^|[;.])\s*goal\s*[:)]", re.IGNORECASE | re.MULTILINE)
+_GOAL = re.compile(r"(?:^|[;./])[^\S\n]*goal\s*[:)]", re.IGNORECASE | re.MULTILINE)
 _COMMENT = re.compile(r"(?:^|\s)(?:[#%]|//).*")
 
 

@@ -103,7 +103,7 @@ def judge(item: Item, limits: Limits, scratch: str) -> Record:
         shutil.rmtree(mirror, ignore_errors=True)
 
     def plain(text: str) -> str:
-        text = text.replace(path, item.name) if item.path else text
+        text = text.replace(path, item.name) if item.kind not in (ROW, BROKEN) else text
         return text.replace(output + os.sep, "").replace(os.path.join(scratch, "in"), "")
 
     return record._replace(

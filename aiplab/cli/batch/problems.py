@@ -1,6 +1,7 @@
 """Judge a problem: a file with goals, a TPTP file, or a row of JSON Lines."""
 
 import json
+import math
 import re
 from typing import Any
 
@@ -56,9 +57,14 @@ def judge_row(item: Item, limits: Limits, details: dict[str, Any]) -> Record:
         raise InputError(str(error), Place(item.name)) from None
 
 
+def _finite(number: str) -> float | str:
+    """An `id` goes into the results, which hold no infinity."""
+    return float(number) if math.isfinite(float(number)) else number
+
+
 def _read_row(line: bytes) -> dict[str, Any]:
     try:
-        row = json.loads(line.decode("utf-8-sig"), parse_constant=lambda _: None)
+        row = json.loads(line.decode("utf-8-sig"), parse_constant=str, parse_float=_finite)
     except UnicodeDecodeError:
         raise InputError("this line is not UTF-8 text", fix="Save the file as UTF-8.") from None
     except (ValueError, RecursionError) as error:
@@ -79,7 +85,7 @@ def _fields(row: dict[str, Any]) -> tuple[list[str], str, str | None]:
     expected = None if expected is None else str(expected).strip().lower()
     if expected is not None and expected not in VERDICTS:
         fix = did_you_mean(expected, VERDICTS) or f"The verdicts are {', '.join(VERDICTS)}."
-        raise InputError(f"there is no verdict {expected}", fix=fix)
+        raise InputError(f"there is no verdict {expected[:40]!r}", fix=fix)
     return premises, goal, expected
 
 

@@ -3,6 +3,7 @@
 import gc
 import multiprocessing
 import os
+import shutil
 import signal
 import sys
 import tempfile
@@ -35,7 +36,7 @@ def _serve(connection: Connection, limits: Limits, scratch: str) -> None:
         os.dup2(nowhere, descriptor)
     os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"), COLUMNS="100")
     os.environ.pop("FORCE_COLOR", None)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=[scratch], daemon=True).start()
     if sys.platform == "linux":
         import resource
 
@@ -44,15 +45,22 @@ def _serve(connection: Connection, limits: Limits, scratch: str) -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     gc.freeze()
     connection.send(None)
-    with suppress(EOFError):
+    with suppress(EOFError, OSError):
         while True:
             connection.send(judge(connection.recv(), limits, scratch))
+    _end(scratch)
 
 
-def _end_with_parent() -> None:
+def _end_with_parent(scratch: str) -> None:
     parent = multiprocessing.parent_process()
     assert parent
     parent.join()
+    _end(scratch)
+
+
+def _end(scratch: str) -> None:
+    """The parent is gone, and cannot tidy up."""
+    shutil.rmtree(scratch, ignore_errors=True)
     os._exit(1)
 
 

@@ -1,8 +1,13 @@
 """The interactive loop."""
 
 import os
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent
@@ -89,12 +94,39 @@ def converse(desk: Desk) -> None:
         note("the changes to the KB were not saved; the history has the lines that made them")
 
 
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Python drops a Ctrl-C that lands in a callback from C, as when Numba compiles. Repeat it."""
+    repeats: list[threading.Timer] = []
+    usual = sys.unraisablehook
+
+    def dropped(event: Any) -> None:
+        if event.exc_type is not KeyboardInterrupt:
+            usual(event)
+            return
+        repeats.append(threading.Timer(0.02, signal.raise_signal, [signal.SIGINT]))
+        repeats[-1].start()
+
+    sys.unraisablehook = dropped
+    try:
+        yield
+    except Exception:
+        if not repeats:
+            raise
+        raise KeyboardInterrupt from None
+    finally:
+        sys.unraisablehook = usual
+        for timer in repeats:
+            timer.cancel()
+
+
 def _answer(interpreter: Interpreter, text: str) -> None:
     """A pasted text may hold several commands."""
     try:
         for _, command in commands(text.split("\n"), catalogue.NAMES):
-            if interpreter.execute(command) == Status.INTERRUPTED:
-                raise KeyboardInterrupt
+            with _interruptible():
+                if interpreter.execute(command) == Status.INTERRUPTED:
+                    raise KeyboardInterrupt
             if interpreter.desk.finished:
                 return
         interpreter.desk.warn_of_conflict()
