@@ -45,19 +45,21 @@ CHOICES = {
     "selection": SELECTIONS,
     "variable_score": [3, 6, 10, 10, 15, 25],
     "goal_symbol_score": [1, 3, 5, 7, 10],
-    "distance_score": [0, 0, 2, 5, 10],
+    "distance_score": [0, 0, 2, 5, 10, 20],
+    "distance_level": [0, 0, 1, 2],
     "literal_score": [0, 0, 10, 30],
     "case_score": [0, 0, 3, 10],
     "level_score": [0, 0, 2, 6],
     "goal_term_percent": [100, 50, 25, 10],
     "positive_percent": [60, 100, 100, 150, 250],
-    "axiom_percent": [100, 130, 200, 400],
+    "axiom_percent": [100, 130, 200, 400, 800],
     "eager": [False, True],
     "split": ["never", "chosen", "made", "made"],
     "split_horn": [True, True, False],
+    "case_order": ["first", "smallest", "negative"],
     "bind_eagerly": [False, True],
-    "relevance": [0, 0, 0, 0, 1, 2, 3, 5],
-    "tolerance": [100, 150, 200, 300, 500],
+    "relevance": [0, 0, 0, 0, 1, 2, 2, 3, 5],
+    "tolerance": [100, 150, 200, 300, 500, 1000],
 }
 
 
@@ -143,7 +145,7 @@ def explore(log, minutes, seed):
         if not results(log, kind):
             record(log, kind, None, problems, DEEP, {})
     while time.monotonic() < end:
-        kind = rng.choice(sorted(classes))
+        kind = rng.choices(list(classes), [len(one) for one in classes.values()])[0]
         problems, entries = classes[kind], results(log, kind)
         settings = candidate(rng, entries)
         # Most candidates are poor, and a sample of problems that few strategies solve shows it.

@@ -5,7 +5,7 @@ The index outlives `tell` and `retract`, so a goal costs little more than the fa
 
 from aiplab.logic.arithmetic import is_arithmetic
 from aiplab.logic.clause_form import ClauseForm
-from aiplab.logic.proof import GIVEN, NEGATED_GOAL, Line, next_number, number_clauses
+from aiplab.logic.proof import Line, next_number, number_clauses
 from aiplab.logic.syntax import Clause, Term
 from aiplab.prover.demand import Demand, is_datalog
 from aiplab.prover.problem import Problem
@@ -25,18 +25,10 @@ def heads(clause: Clause) -> int:
 
 def backward_search(problem: Problem, strategy: Strategy, support: set[Line]) -> Search:
     """A search with its inputs loaded, in which every step has a parent from the support."""
-    rules = [line.rule for line in problem.lines]
-    # The engine takes the lines of the negated goal as its support.
-    for line in problem.lines:
-        line.rule = NEGATED_GOAL if line in support else GIVEN
-    try:
-        search = Search(problem, strategy, problem.lines)
-        search.subsumption.cuts = False  # or rules would shorten each other
-        while search.loaded < len(search.inputs) and search.status == RUNNING:
-            search.step()
-    finally:
-        for line, rule in zip(problem.lines, rules, strict=True):
-            line.rule = rule
+    search = Search(problem, strategy, problem.lines, support)
+    search.subsumption.cuts = False  # or rules would shorten each other
+    while search.loaded < len(search.inputs) and search.status == RUNNING:
+        search.step()
     return search
 
 

@@ -33,6 +33,8 @@ class Finder:
         self.model: Model | None = None
         self.work: i64 = 0
         self.memory = 0
+        # It derives no clauses.
+        self.generated = 0
         self.solver: Any = None
         self.steps = self.search()
 

@@ -15,7 +15,7 @@ UNIFIABLE: Final = 0
 GENERALISATIONS: Final = 1
 INSTANCES: Final = 2
 # Past this many children, a node finds them through a dict.
-_FEW: Final = 8
+_FEW: Final = 5
 
 
 @final
@@ -41,11 +41,15 @@ class _Node:
         self.head = head
         self.arity = arity
         self.variable: _Node | None = None
+        # A bit for each child's head, so that most look-ups fail without touching a child.
+        self.heads: i64 = 0
         self.children: list[_Node] | None = None
         self.table: dict[int, _Node] | None = None
         self.entries: list[Entry] | None = None
 
     def find(self, head: i64) -> "_Node | None":
+        if head < 0 or (self.heads >> ((head >> 1) & 31)) & 1 == 0:
+            return None
         table = self.table
         if table is not None:
             return table.get(head)
@@ -66,6 +70,8 @@ class _Node:
         if node is not None:
             return node
         node = _Node(term.head, term.arity)
+        one: i64 = 1
+        self.heads |= one << ((term.head >> 1) & 31)
         children, table = self.children, self.table
         if children is None:
             self.children = [node]

@@ -45,24 +45,35 @@ EXHAUSTED: Final = 3
 # Derived literals may be this much deeper and larger than the largest given one.
 MAX_DEPTH: Final = 400
 MAX_SIZE: Final = 4000
+_FAR: Final = 6
 _PULSE_WORK: Final = 200_000
 _MAX_DISTINCT_VALUES: Final = 40
 
 
 @final
 class Search:
-    """One strategy on some clauses of a problem: by default, those that it finds relevant."""
+    """One strategy on some clauses of a problem: by default, those that it finds relevant.
+
+    The `support` is what counts as the goal: by default, the negated goal.
+    """
 
     def __init__(
-        self, problem: Problem, strategy: Strategy, lines: list[Line] | None = None
+        self,
+        problem: Problem,
+        strategy: Strategy,
+        lines: list[Line] | None = None,
+        support: set[Line] | None = None,
     ) -> None:
         if lines is None:
             lines = problem.relevant(strategy.relevance, strategy.tolerance)
+        if support is None:
+            support = {line for line in lines if is_goal(line)}
+        self.support = support
         self.problem = problem
         self.strategy = strategy
         self.signature = signature = Signature()
         for line in lines:
-            signature.count(line.clause, is_goal(line))
+            signature.count(line.clause, line in support)
         symbols = signature.symbols
         equality = symbols[0].positive_count > 0
         facts = _distinctness(problem.values) if equality else []
@@ -77,7 +88,7 @@ class Search:
         self.selector = Selector(strategy.selection, symbols, ordering, rules)
         self.rewriter = Rewriter(bank, bindings, ordering)
         self.subsumption = Subsumption(bank, bindings, strategy.ordered)
-        self.splitter = Splitter(bank, bindings, strategy.split_horn)
+        self.splitter = Splitter(bank, bindings, strategy)
         self.passive = Passive(strategy)
         self.active: list[Clause] = []
         self.ordered = strategy.ordered
@@ -110,9 +121,10 @@ class Search:
         self.max_depth: i64 = MAX_DEPTH
         self.max_size: i64 = MAX_SIZE
         # Goal clauses go first, so that their terms get their scores before others hold them.
-        self.inputs = [line for line in lines if is_goal(line)]
-        self.inputs += [line for line in lines if not is_goal(line)] + facts
+        self.inputs = [line for line in lines if line in support]
+        self.inputs += [line for line in lines if line not in support] + facts
         self.loaded = 0
+        self.loading = False
         bank.work = 40 * len(symbols) + 4 * sum([symbol.count for symbol in symbols])
 
     @property
@@ -137,7 +149,9 @@ class Search:
         self.tick()
         if self.loaded < len(self.inputs):
             self.loaded += 1
+            self.loading = True
             self.load(self.inputs[self.loaded - 1])
+            self.loading = False
             return None
         while self.splitter.released and self.status == RUNNING:
             self.keep(self.splitter.released.pop())
@@ -174,7 +188,10 @@ class Search:
         if literals is None:
             return
         clause = Clause(literals, INPUT, None, None)
-        clause.line, clause.from_goal = line, is_goal(line)
+        clause.line, clause.from_goal = line, line in self.support
+        if self.strategy.distance_level and line.form is not None:
+            levels = self.problem.relevance(self.strategy.tolerance).levels
+            clause.level = self.strategy.distance_level * min(levels.get(line.form, _FAR), _FAR)
         self.generated += 1
         self.bank.work += 30
         for literal in literals:
@@ -291,7 +308,7 @@ class Search:
                 t, x = literal.args[0], literal.args[1]
                 if t.head < 0 and x.head >= 0:
                     t, x = x, t
-                binds = x.head < 0 and (t.head < 0 or self.bind_eagerly or clause.level == 0)
+                binds = x.head < 0 and (t.head < 0 or self.bind_eagerly or self.loading)
                 if t is x or (binds and not contains(t, x) and t.size < 100):
                     rest = [self.bank.replace(one, x, t) for one in without(clause.literals, i)]
                     return simplified(clause, rest, REFLEXIVITY, None)
@@ -388,7 +405,9 @@ def _scores(symbols: list[Symbol], problem: Problem, strategy: Strategy) -> list
     if strategy.distance_score:
         distances = problem.relevance(strategy.tolerance).distances
         for symbol in symbols[1:]:
-            scores[symbol.number] += strategy.distance_score * min(distances.get(symbol.name, 6), 6)
+            scores[symbol.number] += strategy.distance_score * min(
+                distances.get(symbol.name, _FAR), _FAR
+            )
     scores[EQUAL] = 5
     return scores
 

@@ -60,7 +60,11 @@ def outcome(attempt: Search | Finder) -> Finding:
 
 
 class Schedule:
-    """Each round gives every unfinished attempt twice the work of the round before."""
+    """Each round gives every unfinished strategy four times the work of the round before.
+
+    After the first round a search is dropped when its turn ends. Starting it again costs a
+    quarter more, but memory stays small, and freeing it does not hold up a timeout or Ctrl-C.
+    """
 
     def __init__(self, problem: Problem, plan: Plan | None = None) -> None:
         self.problem = problem
@@ -70,18 +74,16 @@ class Schedule:
         self.max_memory = MAX_MEMORY
         self.out_of_memory = False
         self.position = 0
+        self.rounds = 0
         # Merely taking in a large KB would use up the budgets.
         self.scale = max(1, len(problem.needed) // _USUAL_CLAUSES)
         self.spent = 0
         self.work = 0
+        self.generated = 0
 
     @property
     def exhausted(self) -> bool:
         return all(strategy in self.finished for strategy, _ in self.plan)
-
-    @property
-    def generated(self) -> int:
-        return sum(one.generated for one in self.attempts.values() if isinstance(one, Search))
 
     def advance(self) -> Finding | None:
         """Work for a few milliseconds."""
@@ -91,22 +93,34 @@ class Schedule:
             strategy, budget = self.plan[self.position]
             if strategy not in self.finished and self.spent < budget * self.scale:
                 break
-            self.spent = 0
-            self.position = (self.position + 1) % len(self.plan)
-            self.scale *= 1 if self.position else 2
+            self.next_turn()
         if strategy not in self.attempts:
             problem = self.problem
             self.attempts[strategy] = Search(problem, strategy) if strategy else Finder(problem)
         attempt = self.attempts[strategy]
-        before = attempt.work
+        before, generated = attempt.work, attempt.generated
         status = attempt.run(min(_SLICE, budget * self.scale - self.spent))
         self.spent += attempt.work - before
         self.work += attempt.work - before
+        self.generated += attempt.generated - generated
         if status == RUNNING:
             self.keep_within_memory()
             return None
         self.finish(strategy)
         return None if status == EXHAUSTED else checked(self.problem, outcome(attempt))
+
+    def next_turn(self) -> None:
+        strategy = self.plan[self.position][0]
+        if self.rounds and strategy is not None:
+            self.attempts.pop(strategy, None)
+        self.spent = 0
+        self.position += 1
+        if self.position == len(self.plan):
+            totals: dict[Strategy | None, int] = {}
+            for strategy, budget in self.plan:
+                totals[strategy] = totals.get(strategy, 0) + budget
+            self.plan = list(totals.items())
+            self.position, self.rounds, self.scale = 0, self.rounds + 1, self.scale * 4
 
     def finish(self, strategy: Strategy | None) -> None:
         self.finished.add(strategy)

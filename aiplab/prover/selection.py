@@ -31,6 +31,7 @@ SELECTIONS: Final = (
     "specific tied",
     "ground tied",
     "rare tied",
+    "fewest tied",
     # The best literal of either sign. Incomplete.
     "specific any",
     "fewest any",

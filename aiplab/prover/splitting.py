@@ -10,6 +10,7 @@ from mypy_extensions import i64
 
 from aiplab.prover.clauses import ACTIVE, CASE, COPY, DEAD, FROZEN, Clause, simplified
 from aiplab.prover.sat import SatClause, Solver
+from aiplab.prover.strategy import Strategy
 from aiplab.prover.terms import Bank, Term
 from aiplab.prover.unification import Bindings
 
@@ -29,10 +30,11 @@ class Assumption:
 
 @final
 class Splitter:
-    def __init__(self, bank: Bank, bindings: Bindings, split_horn: bool) -> None:
+    def __init__(self, bank: Bank, bindings: Bindings, strategy: Strategy) -> None:
         self.bank = bank
         self.bindings = bindings
-        self.split_horn = split_horn
+        self.split_horn = strategy.split_horn
+        self.case_order = strategy.case_order
         self.solver = Solver(bank)
         self.assumptions: list[Assumption] = []
         self.names: dict[tuple[int, ...], int] = {}
@@ -70,10 +72,12 @@ class Splitter:
         parts = components(clause.literals)
         if len(parts) < 2:
             return False
-        if not self.split_horn:
-            positive = [part for part in parts if any(one.head & 1 == 0 for one in part)]
-            if len(positive) < 2:
-                return False
+        if not self.split_horn and len([one for one in parts if _positive_count(one)]) < 2:
+            return False
+        if self.case_order == "smallest":
+            parts.sort(key=_size)
+        elif self.case_order == "negative":
+            parts.sort(key=_positive_count)
         cases = [self.name(part) for part in parts]
         self.tell(cases, clause)
         if not self.update() or not self.holds(clause):
@@ -151,6 +155,14 @@ class Splitter:
                     copy.epoch = self.epoch
                     self.released.append(copy)
         return True
+
+
+def _size(part: list[Term]) -> int:
+    return sum(int(literal.size) for literal in part)
+
+
+def _positive_count(part: list[Term]) -> int:
+    return sum(int(1 - (literal.head & 1)) for literal in part)
 
 
 def _shape(literal: Term) -> int:

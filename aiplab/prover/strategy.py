@@ -29,6 +29,8 @@ class Strategy(NamedTuple):
     goal_symbol_score: int = 5
     # Added for each step of relevance between a symbol and the goal.
     distance_score: int = 0
+    # An input counts as this many inferences deep for each such step.
+    distance_level: int = 0
     # Added for each literal, for each case that it assumes, and for each inference deep it is.
     literal_score: int = 0
     case_score: int = 0
@@ -45,6 +47,8 @@ class Strategy(NamedTuple):
     split: str = "never"
     # Split clauses with one positive part too.
     split_horn: bool = True
+    # Which case to assume first: the "first" one, the "smallest", or a "negative" one.
+    case_order: str = "first"
     # Turn x ≠ t ∨ C into C{x=t} in derived clauses too. Incomplete.
     bind_eagerly: bool = False
 

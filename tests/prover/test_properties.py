@@ -91,6 +91,7 @@ def random_strategy(rng):
         eager=rng.random() < 0.5,
         split=rng.choice(["never", "chosen", "made"]),
         split_horn=rng.random() < 0.7,
+        case_order=rng.choice(["first", "smallest", "negative"]),
         bind_eagerly=rng.random() < 0.2,
     )
 
