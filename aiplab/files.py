@@ -5,11 +5,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import zip_longest
 from pathlib import Path
 
 from aiplab.errors import InputError, Place
 
 MAX_BYTES = 256 * 2**20
+_INPUTS = ".fol .pl .p .ax .tptp .proof .bif .toml .csv .tsv .txt .json .weights"
 
 _output_folder: ContextVar[Path | None] = ContextVar("output_folder", default=None)
 
@@ -33,24 +35,43 @@ def locate(path: str | Path) -> Path:
 def read_text(path: str | Path) -> str:
     """The UTF-8 text of a file, with `\\n` line ends."""
     place = Place(str(path))
+    if "\0" in str(path):
+        raise InputError("a file's name cannot hold a NUL character")
+    _check_readable(path)
     try:
         with open(path, encoding="utf-8-sig") as file:
-            too_large = os.fstat(file.fileno()).st_size > MAX_BYTES
-            text = "" if too_large else file.read(MAX_BYTES + 1)
+            size = os.fstat(file.fileno()).st_size
+            # A pipe or a device has no size, and may have no end.
+            text = "" if size > MAX_BYTES else file.read((size or MAX_BYTES) + 1)
     except OSError as error:
         raise InputError(f"cannot read this file: {error.strerror}", place) from None
-    except ValueError:
+    except UnicodeError:
         raise InputError("this file is not UTF-8 text", place, "Save it as UTF-8.") from None
-    if too_large or len(text) > MAX_BYTES:
+    if size > MAX_BYTES or len(text) > MAX_BYTES:
         raise InputError(f"this file is over the limit of {MAX_BYTES >> 20} MiB", place)
     if "\0" in text:
         raise InputError("this file is binary, not UTF-8 text", place, "Save it as UTF-8.")
     return text
 
 
+def _check_readable(path: str | Path) -> None:
+    """An error quotes its line, so a confined script must not get to open a file of secrets."""
+    output = _output_folder.get()
+    if output is None:
+        return
+    target, here = Path(os.path.realpath(path)), Path.cwd()
+    if target.is_relative_to(output) or target.is_relative_to(shipped("sample_kbs").resolve()):
+        return
+    route = [part for part, own in zip_longest(target.parts, here.parts) if part and part != own]
+    ordinary = target.is_relative_to(here) or target.suffix.lower() in _INPUTS.split()
+    if not ordinary or any(part.startswith(".") for part in route):
+        fix = f"Outside its own folder, it may read only these: {_INPUTS}"
+        raise InputError("a script may not read this file, nor a hidden one", Place(str(path)), fix)
+
+
 @contextmanager
 def confine_writes(folder: Path) -> Iterator[None]:
-    """Within the block, `write_atomic` writes below `folder` only."""
+    """Within the block, `write_atomic` writes below `folder` only, and `read_text` is wary."""
     token = _output_folder.set(folder.resolve())
     try:
         yield

@@ -54,6 +54,15 @@ def read_tptp(text: str, file: str = "<text>") -> Reading:
     return reader.reading
 
 
+def find_include(name: str, includer: Path) -> Path | None:
+    # A library keeps Axioms/ beside Problems/, one or two folders above a problem.
+    folder = includer.parent
+    for root in [folder, Path(os.environ.get("TPTP", folder)), *includer.parents[1:3]]:
+        if os.path.isfile(root / name):
+            return root / name
+    return None
+
+
 @final
 class _Reader:
     def __init__(self) -> None:
@@ -84,14 +93,11 @@ class _Reader:
     def include(self, source: Source, entry: Node) -> list[Statement]:
         quoted = entry.children[1]
         name = quoted.text.strip("'")
-        here = self.open_files[-1]
-        # A library keeps Axioms/ beside Problems/, one or two folders above a problem.
-        roots = [here.parent, Path(os.environ.get("TPTP", here.parent)), *here.parents[1:3]]
-        found = [root / name for root in roots if os.path.isfile(root / name)]
-        if not found:
+        found = find_include(name, self.open_files[-1])
+        if found is None:
             fix = "Put it beside this file, or set $TPTP to the library's folder."
             raise source.error(quoted.index, f"cannot find the included file {name}", fix)
-        path = found[0].resolve()
+        path = found.resolve()
         if path in self.open_files:
             cycle = [file.name for file in self.open_files[self.open_files.index(path) :]]
             cause = f"the includes form a cycle: {' → '.join([*cycle, path.name])}"

@@ -56,6 +56,8 @@ class KnowledgeBase:
         self.notes: list[str] = []
         self._labels: set[str] = set()
         self._told = 0
+        # A name for each case-folded name.
+        self._folded: dict[str, str] = {}
         self._names = Names(set())
         self._forms: dict[Statement, ClauseForm] = {}
         self._index: FactIndex | None = None
@@ -85,6 +87,7 @@ class KnowledgeBase:
         other = KnowledgeBase(self.language)
         other.statements, other.goals = self.statements.copy(), self.goals.copy()
         other.symbols, other._labels = self.symbols.copy(), self._labels.copy()
+        other._folded = self._folded.copy()
         other._told, other._forms = self._told, self._forms.copy()
         other._names, other._index = self._names.branch(), self._index
         other._names.taken, other._names.made = self._names.taken.copy(), self._names.made.copy()
@@ -339,14 +342,13 @@ class KnowledgeBase:
             self._names, self._forms = Names(self._names.taken), {}
 
     def _case_twins(self, reading: Reading) -> list[str]:
-        if not reading.symbols:
-            return []
-        first = {name.casefold(): name for name in self.symbols}
-        twins = [
-            (name, use, other)
-            for name, use in reading.symbols.items()
-            if (other := first.setdefault(name.casefold(), name)) != name
-        ]
+        twins = []
+        for name, use in reading.symbols.items():
+            other = self._folded.setdefault(name.casefold(), name)
+            if other != name and (other in self.symbols or other in reading.symbols):
+                twins.append((name, use, other))
+            else:
+                self._folded[name.casefold()] = name
         return [
             f"{use.source.place(use.token)}: {name} and {other} differ only in case, and are "
             f"different names. Did you mean {other}?"

@@ -239,3 +239,16 @@ def test_a_packed_item_needs_none_of_the_senders_files(write, tmp_path):
         worker.close()
     assert [(record.message, record.checks) for record in records] == [("", 1), ("", 2)]
     assert records[1].written == {"out.fol": b"P\n"}
+
+
+def test_a_script_cannot_quote_a_file_of_secrets(run, write):
+    for name in ("id_key", ".config/token.txt", "class/.env"):
+        write(name, "secret words here")
+    write("shared.fol", "P")
+    os.symlink("../id_key", "class/link.fol")
+    for i, name in enumerate(["../id_key", "../.config/token.txt", ".env", "link.fol"]):
+        write(f"class/{i}.aip", f"load {name}", *GOOD)
+    write("class/fine.aip", "load ../shared.fol", "prove P")
+    results = run(*sorted(Path("class").glob("*.aip")))[1]
+    assert [row["outcome"] for row in results.values()] == ["error"] * 4 + ["passed"]
+    assert "secret" not in json.dumps(results)

@@ -7,7 +7,7 @@ from pathlib import Path
 from aiplab.cli.batch.items import BROKEN, ROW, SCRIPT, Item
 from aiplab.cli.shell.words import split, unquoted
 from aiplab.files import MAX_BYTES
-from aiplab.logic.tptp import SUFFIXES
+from aiplab.logic.tptp import SUFFIXES, find_include
 
 _INCLUDE = re.compile(rb"include\(\s*'([^'\n]+)'")
 
@@ -38,14 +38,12 @@ def _add(files: dict[str, bytes], place: str, source: str) -> None:
     except OSError:
         return
     if Path(place).suffix.lower() in SUFFIXES:
-        here = Path(source).resolve()
-        libraries = [here.parent, Path(os.environ.get("TPTP", here.parent)), *here.parents[1:3]]
         for name in map(os.fsdecode, _INCLUDE.findall(files[place])):
             # Wherever it is here, it goes beside its includer, where the reader looks first.
             beside = os.path.normpath(os.path.join(os.path.dirname(place), name))
-            found = [root / name for root in libraries if os.path.isfile(root / name)]
+            found = find_include(name, Path(source).resolve())
             if found and len(beside) < 1000:
-                _add(files, beside, str(found[0]))
+                _add(files, beside, str(found))
 
 
 def unpack(item: Item, mirror: str) -> None:
