@@ -8,11 +8,11 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from aiplab.clock import pulse
 from aiplab.prover.clauses import Clause
 from aiplab.prover.terms import Bank
 
 _UNSET: Final = 2
+_SLICE: Final = 200_000
 
 
 @final
@@ -142,8 +142,10 @@ class Solver:
             self.assign(literals[0], clause)
 
     def solve(self) -> bool:
-        """Give every variable a value, or set `refutation`."""
-        while self.refutation is None:
+        """Try to give every variable a value. If not, `refutation` is set or this should be
+        called again: one hard instance must not hold up the other strategies."""
+        limit = self.bank.work + _SLICE
+        while self.refutation is None and self.bank.work < limit:
             conflict = self.propagate()
             if conflict is not None:
                 self.learn(conflict)
@@ -220,9 +222,7 @@ class Solver:
         self.add(SatClause(learnt, None, chain))
         self.conflicts += 1
         if self.conflicts % 128 == 0:
-            pulse()
-            if self.decisions:
-                self.backtrack(0)
+            self.backtrack(0)
 
     def reason(self, literal: i64) -> SatClause:
         """Why a literal is false at level 0."""

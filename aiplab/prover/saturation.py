@@ -134,7 +134,8 @@ class Search:
     @property
     def memory(self) -> int:
         """An estimate in bytes."""
-        return 260 * self.bank.count + 400 * self.generated + 1500 * self.chosen
+        kept = self.chosen + self.splitter.solver.conflicts
+        return 260 * self.bank.count + 400 * self.generated + 1500 * kept
 
     def run(self, work: int) -> int:
         """Carry on for about this much work, or until there is a new answer. Gives the status."""
@@ -147,14 +148,22 @@ class Search:
     def step(self) -> Clause | None:
         """Take one input in or else one turn of the loop, and return the clause chosen, if any."""
         self.tick()
+        splitter = self.splitter
+        if splitter.busy:
+            splitter.update()
+            if splitter.solver.refutation is not None:
+                self.status = REFUTED
+            return None
         if self.loaded < len(self.inputs):
             self.loaded += 1
             self.loading = True
             self.load(self.inputs[self.loaded - 1])
             self.loading = False
             return None
-        while self.splitter.released and self.status == RUNNING:
-            self.keep(self.splitter.released.pop())
+        while splitter.released and self.status == RUNNING:
+            self.keep(splitter.released.pop())
+            if splitter.busy:
+                return None
         given = self.passive.pop() if self.status == RUNNING else None
         if given is None:
             if self.status == RUNNING:

@@ -40,6 +40,8 @@ class Splitter:
         self.names: dict[tuple[int, ...], int] = {}
         self.known: set[tuple[int, ...]] = set()
         self.epoch: i64 = 0
+        # Whether the solver is still looking for a model.
+        self.busy = False
         # Clauses for the search to take up: new cases, and clauses that are needed again.
         self.released: list[Clause] = []
 
@@ -65,7 +67,8 @@ class Splitter:
 
     def refute(self, empty: Clause) -> None:
         self.tell([], empty)
-        self.update()
+        if not self.busy:
+            self.update()
 
     def split(self, clause: Clause) -> bool:
         """Replace the clause by one of its cases, if it has several."""
@@ -80,7 +83,10 @@ class Splitter:
             parts.sort(key=_positive_count)
         cases = [self.name(part) for part in parts]
         self.tell(cases, clause)
-        if not self.update() or not self.holds(clause):
+        if self.busy or not self.update():
+            self.released.append(clause)
+            return True
+        if not self.holds(clause):
             return True
         true = [case for case in cases if self.solver.is_true(case)]
         assumed = [case for case in true if self.assumptions[case].since >= 0]
@@ -129,9 +135,10 @@ class Splitter:
         self.released.append(clause)
 
     def update(self) -> bool:
-        """Follow the solver to its next model. False if there is none."""
+        """Follow the solver to its next model. False if it has none yet."""
         solver = self.solver
-        if not solver.solve():
+        self.busy = not solver.solve()
+        if self.busy:
             return False
         thawed: list[Clause] = []
         for literal in solver.falsified:

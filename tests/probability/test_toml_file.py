@@ -44,7 +44,7 @@ def test_a_value_is_located(path, start):
         ("a = .5", "digit before"),
         ("a = [1,\n", "f:1:8"),
         ("a = 1\na = 2\n", "twice"),
-        ("a = " + "[" * 5000, "nests too deeply"),
+        ("a = " + "[" * 50_000, "nests too deeply"),
         ("a = " + "9" * 5000, "too long"),
     ],
 )

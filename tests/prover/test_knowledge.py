@@ -4,7 +4,7 @@ from aiplab import InputError, KnowledgeBase
 from aiplab.files import shipped
 from aiplab.logic.clause_form import clause_form
 from aiplab.prover.problem import Problem
-from aiplab.prover.saturation import REFUTED, Search
+from aiplab.prover.saturation import REFUTED, RUNNING, Search
 from aiplab.prover.schedule import Schedule
 from aiplab.prover.strategy import Strategy
 
@@ -72,3 +72,13 @@ def test_set_of_support_may_use_any_literal_of_an_axiom():
     forms, names = kb.clause_forms(kb.goals[0])
     problem = Problem(forms, clause_form(kb.goals[0], names, negated=True))
     assert Search(problem, Strategy(support=True)).run(10**6) == REFUTED
+
+
+@pytest.mark.parametrize(("holes", "status"), [(6, REFUTED), (13, RUNNING)])
+def test_hard_case_splits_keep_to_their_budget(holes, status):
+    birds = range(holes + 1)
+    lines = [" | ".join(f"P{b}_{h}" for h in range(holes)) for b in birds]
+    lines += [f"~P{a}_{h} | ~P{b}_{h}" for b in birds for a in range(b) for h in range(holes)]
+    problem = Problem(KnowledgeBase.parse("\n".join(lines)).clause_forms()[0])
+    search = Search(problem, Strategy(split="made"))
+    assert search.run(1_500_000) == status and search.work < 2_000_000
