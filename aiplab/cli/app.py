@@ -1,7 +1,6 @@
 """The one Typer app. A command's module is imported only when that command is used."""
 
 import functools
-import os
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -13,7 +12,7 @@ from typer.core import TyperGroup
 
 import aiplab
 from aiplab.cli import session
-from aiplab.cli.command import Status, group
+from aiplab.cli.command import Status, group, silence_stdout
 from aiplab.display.console import spell_out_symbols
 from aiplab.errors import InputError, LimitError, did_you_mean
 
@@ -71,8 +70,17 @@ class _LazyGroup(TyperGroup):
             raise InputError(f"there is no command {cmd_name}", fix=fix)
         return load_command(cmd_name)
 
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """Typer would cut each summary short to fit one line."""
+        with formatter.section("Commands"):
+            formatter.write_dl([(n, load_command(n).get_short_help_str(200)) for n in COMMANDS])
 
-app = group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+
+app = group(
+    "A theorem prover and learning lab for classical AI. With no command, opens the REPL.",
+    cls=_LazyGroup,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 
 
 @app.callback(invoke_without_command=True)
@@ -80,7 +88,6 @@ def _root(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> object:
-    """A theorem prover and learning lab for classical AI. With no command, opens the REPL."""
     if version:
         from aiplab.parsing import driver
 
@@ -146,5 +153,5 @@ def main() -> None:
     try:
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        silence_stdout()
     sys.exit(status)

@@ -6,6 +6,7 @@ A command is a function with Typer annotations that returns an `Outcome`, under 
 import functools
 import inspect
 import json
+import os
 import signal
 import sys
 import threading
@@ -40,7 +41,9 @@ class Outcome(NamedTuple):
 
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seed for anything random.")]
+Seed = Annotated[
+    int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seed for anything random.")
+]
 Timeout = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="Time limit for the whole command.")
 ]
@@ -67,10 +70,14 @@ def command(function: Callable[..., Outcome]) -> Callable[..., Status]:
         with time_limit(None if "timeout" in signature.parameters else seconds):
             outcome = function(**{name: options[name] for name in signature.parameters})
             session.current().last = outcome.data
-            if options["as_json"]:
-                print(json.dumps(outcome.data(), allow_nan=False))
-            else:
-                outcome.show()
+            try:
+                if options["as_json"]:
+                    print(json.dumps(outcome.data(), allow_nan=False))
+                else:
+                    outcome.show()
+            except BrokenPipeError:
+                # As after `| head`. Typer would exit with 1, which here means "no".
+                silence_stdout()
         return outcome.status
 
     parameters = [*signature.parameters.values(), *added]
@@ -118,6 +125,10 @@ def _interrupt_main(number: int) -> None:
         signal.raise_signal(number)
     else:
         signal.pthread_kill(threading.main_thread().ident or 0, number)
+
+
+def silence_stdout() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def note(text: str) -> None:

@@ -52,4 +52,8 @@ def console(stderr: bool = False) -> "Console":
     """A console on which strings stay text: no markup, emoji codes or guessed highlights."""
     from rich.console import Console
 
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    class Plain(Console):
+        def on_broken_pipe(self) -> None:
+            raise BrokenPipeError  # Rich would exit with 1
+
+    return Plain(stderr=stderr, markup=False, emoji=False, highlight=False)

@@ -58,13 +58,17 @@ def readable_model(
 ) -> Interpretation | None:
     """A checked model of a satisfiable problem, if a small one turns up quickly.
 
-    In the smallest model Ava is often the watermelon, so first try one object for each name.
+    In the smallest model Ava is often the watermelon, so first try one object for each name,
+    and for each thing that is said to exist.
     """
     if known is None and len(problem.lines) > MAX_CELLS // 10:
         return None
     functions, predicates = vocabulary(problem)
     constants = [name for name, arity in functions if arity == 0]
+    witnesses = [t.name for form in problem.forms for _, t in form.skolems if not t.args]
     choices = [constants] if search and len(constants) <= MAX_NAMED else []
+    if search and witnesses and len(constants + witnesses) <= MAX_NAMED // 3:
+        choices.insert(0, constants + witnesses)
     for named in choices if known else [*choices, None]:
         finder = Finder(problem, named)
         found = finder.run(_WORK) == SATURATED

@@ -202,3 +202,14 @@ def test_a_sample_of_tptp(corpus):
         assert said in (stated, "Timeout", "GaveUp"), path.name
         right += said == stated
     assert right > 0
+
+
+def test_a_reader_that_leaves_early_does_not_change_the_status():
+    process = subprocess.Popen([*AIPLAB, "perceptron", "and", "--trace"], stdout=subprocess.PIPE)
+    process.stdout.close()
+    assert process.wait() == 0
+
+
+def test_what_is_said_to_exist_gets_an_object_of_its_own():
+    result = KnowledgeBase.parse("exists x Owns(Nono, x)").prove("Rich(Nono)")
+    assert result.countermodel.predicates["Owns"] == [("Nono", "object1")]

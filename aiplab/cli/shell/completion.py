@@ -90,7 +90,7 @@ class LineCompleter(Completer):
         return [one.label for one in self.desk.document.kb.statements]
 
     def _values(self, option: Any, start: str) -> Iterable[Completion]:
-        if choices := option.type_descriptor.choices:
+        if choices := getattr(option.type, "choices", None):
             return _starting(start, [str(getattr(one, "value", one)) for one in choices])
         if option.metavar == "LABEL":
             return _starting(start, self._labels())
