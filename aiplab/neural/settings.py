@@ -141,7 +141,8 @@ class Settings:
         momentum = 0.9 * (optimiser == "momentum") if self.momentum is None else self.momentum
         batch = min(rows, self.batch or (1 if textbook else 32 if rows < 10_000 else 128))
         if optimiser == "adam":
-            rate = 0.01 if textbook else 0.003 if batch >= 16 else 0.001
+            short = batch == rows < SMALL_TABLE  # one update an epoch, with no noise in it
+            rate = 0.01 if textbook or short else 0.003 if batch >= 16 else 0.001
         elif activation == output == "sigmoid" and textbook and loss == "squared":
             rate = (1.0 if rows <= 8 else 0.5) * (1 - momentum)
         else:

@@ -25,6 +25,12 @@ CLEAN = "a,b,kind\n1.5,-2,x\n1000.25,4,y\n3,6,x\n"
         CLEAN.replace("\n", ",\n\n"),
         "Results, 2024\nSecond line\n\n" + CLEAN + "Total,8,\nSource: a survey\n",
         "Results,,\n,,\n" + CLEAN,
+        CLEAN.replace("kind\n", "kind\n-,-,-\n"),
+        CLEAN.replace("kind\n", "kind\ncm,°C,\n"),
+        CLEAN.replace("kind\n", "kind\n(m),1/s,[name]\n"),
+        "=======\n" + CLEAN.replace("kind\n", "kind\n--- --- ----\n").replace(",", " "),
+        "|a|b|kind|\n|-|:-:|--|\n|1.5|-2|x|\n|1000.25|4|y|\n|3|6|x|\n",
+        "+---+-+-+\r\n|a|b|kind|\n+===+=+=+\n|1.5|-2|x|\n|1000.25|4|y|\n|3|6|x|\n+---+-+-+\n",
         "# made by a script\n# " + CLEAN,
         CLEAN.replace("3,6", "a,b,kind\n3,6"),
         'a,b,kind\n"1,5",−2,x\n"1.000,25",4,y\n3,6,x\n',
@@ -128,3 +134,15 @@ def test_defaults_work_on_real_tables(corpus, name, target, least):
 def test_a_sparse_row_of_data_is_not_a_footnote():
     table = parse_table("A,B\nt,t\nf,t\nf,\nFrom a survey,\n")
     assert list(table.columns[1]) == ["t", "t", ""] and "line 5" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    "text", ["a,b\n-,-\n+,+\n", "a,b\n1O,x\n2,x\n", "a,b\nBob,old\nAnn,3\n", "a\n-\n1\n"]
+)
+def test_a_first_row_of_signs_gaps_or_slips_is_data(text):
+    assert len(parse_table(text, header=True)) == 2
+
+
+def test_a_short_table_converges_by_default():
+    x, y = [[1, 2], [2, 3], [3, 1], [4, 5]], [0, 1, 0, 1]
+    assert all(MLP(seed=seed).fit(x, y).history.converged for seed in range(3))
