@@ -13,6 +13,7 @@ from aiplab.cli.bayes_learn import load_network
 from aiplab.cli.command import Outcome, Seed, Status, command, group, note
 from aiplab.errors import InputError
 from aiplab.files import write_atomic
+from aiplab.probability.warm import expect_one_job
 
 if TYPE_CHECKING:
     from aiplab.probability.bayes.network import BayesNet
@@ -33,7 +34,8 @@ bayes = group(
     \b
     Example:
       aiplab bayes query burglary.toml "P(Burglary | JohnCalls, MaryCalls)"
-    """
+    """,
+    callback=expect_one_job,
 )
 
 Network = Annotated[

@@ -1,8 +1,6 @@
 """`aiplab hmm`: inference and learning in hidden Markov models."""
 
 import copy
-import sys
-from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,16 +9,13 @@ import typer
 from aiplab.cli import hmm_learn, session
 from aiplab.cli.command import AsJson, Outcome, Seed, command, group, note
 from aiplab.cli.hmm_learn import Column, Words
-from aiplab.errors import InputError, LimitError
-from aiplab.files import write_atomic
+from aiplab.cli.hmm_output import csv_lines, export, shows_working, stream
+from aiplab.errors import InputError
+from aiplab.probability.warm import expect_one_job
 
 if TYPE_CHECKING:
     from aiplab.display.plot import Plot
-    from aiplab.probability.distributions import Floats, Ints
-    from aiplab.probability.hmm.emissions import Encoded
     from aiplab.probability.hmm.model import HMM, Filter
-
-MAX_TRACE = 1000
 
 hmm = group(
     """Hidden Markov models: filter, predict, smooth, decode, learn and sample.
@@ -36,7 +31,8 @@ hmm = group(
     \b
     Example:
       aiplab hmm filter umbrella.toml umbrella umbrella
-    """
+    """,
+    callback=expect_one_job,
 )
 # An observation may be a negative number.
 _SETTINGS = {"ignore_unknown_options": True}
@@ -103,7 +99,7 @@ def filter_(
         display.show_likelihood(tracker.log_likelihood)
 
     if piped and not keeps_steps:
-        _stream(tracker, column, quiet=last)
+        stream(tracker, column, quiet=last)
         return Outcome(ending, show_ending if last else lambda: None)
     seen = hmm_input.read_sequence(loaded, observations or [], file, column)
     if last and not (plot or csv):
@@ -117,7 +113,7 @@ def filter_(
         return display.belief_plot("Filtered", loaded, beliefs, summary)
 
     def show() -> None:
-        if _shows_working(loaded, seen, trace):
+        if shows_working(loaded, seen, trace):
             display.show_filtering(loaded, seen, working(loaded, seen, log_start), before)
         elif len(seen) <= display.SHORT:
             display.show_likeliest(loaded, seen, beliefs, before)
@@ -125,38 +121,10 @@ def filter_(
             display.show_summary(loaded, picture(), occupancy(beliefs, len(loaded.states)))
         show_ending()
 
-    shown = _export(_csv(loaded, seen, beliefs, before), csv, picture, plot)
+    shown = export(csv_lines(loaded, seen, beliefs, before), csv, picture, plot)
     if last:
         return Outcome(ending, shown or show_ending)
     return Outcome(lambda: {**ending(), "beliefs": beliefs.tolist()}, shown or show)
-
-
-def _stream(tracker: "Filter", column: str | None, quiet: bool) -> None:
-    from aiplab.cli import hmm_input
-    from aiplab.display import hmm as display
-    from aiplab.probability.hmm.chain import ImpossibleObservation
-
-    model, first = tracker.model, tracker.steps
-
-    def take(seen: "Encoded") -> None:
-        if quiet or not len(seen):
-            tracker.skim(seen)
-            return
-        before, beliefs = tracker.steps, tracker.update(seen)
-        sys.stdout.write(display.csv_header(model) if before == first else "")
-        sys.stdout.writelines(display.csv_rows(model, seen, beliefs, before))
-        sys.stdout.flush()
-
-    for seen in hmm_input.reader(model, hmm_input.STDIN, column).stream(hmm_input.standard_input()):
-        try:
-            take(seen)
-        except ImpossibleObservation as error:
-            if not quiet:  # the steps before it still have their beliefs
-                take(seen[: error.step - tracker.steps - 1])
-            raise
-    if tracker.steps == first:
-        raise hmm_input.no_observations()
-    session.current().kept["hmm belief"] = tracker
 
 
 @hmm.command(context_settings=_SETTINGS)
@@ -204,7 +172,7 @@ def predict(
             show_plot(picture())
         display.show_forecast(loaded, beliefs, expected, tracker.steps)
 
-    shown = _export(_csv(loaded, None, beliefs, tracker.steps), csv, picture, plot)
+    shown = export(csv_lines(loaded, None, beliefs, tracker.steps), csv, picture, plot)
     return Outcome(
         lambda: {
             "states": list(loaded.states),
@@ -248,7 +216,7 @@ def smooth(
         return display.belief_plot("Smoothed", loaded, beliefs, summary)
 
     def show() -> None:
-        if _shows_working(loaded, seen, trace):
+        if shows_working(loaded, seen, trace):
             display.show_smoothing(loaded, seen, working(loaded, seen, loaded.log_start), beliefs)
         elif len(seen) <= display.SHORT:
             display.show_likeliest(loaded, seen, beliefs)
@@ -262,7 +230,7 @@ def smooth(
             "beliefs": beliefs.tolist(),
             "log_likelihood": log_likelihood,
         },
-        _export(_csv(loaded, seen, beliefs), csv, picture, plot) or show,
+        export(csv_lines(loaded, seen, beliefs), csv, picture, plot) or show,
     )
 
 
@@ -295,7 +263,7 @@ def viterbi(
         return display.path_plot("The most likely path", loaded, path)
 
     def show() -> None:
-        if _shows_working(loaded, seen, trace):
+        if shows_working(loaded, seen, trace):
             display.show_trellis(loaded, seen, trellis(loaded, seen), path)
         elif len(seen) > display.SHORT:
             display.show_summary(loaded, picture(), occupancy(path, len(loaded.states)))
@@ -307,7 +275,7 @@ def viterbi(
             "path": [loaded.states[j] for j in path.tolist()],
             "log_probability": log_probability,
         },
-        _export(_csv(loaded, seen, path), csv, picture, plot) or show,
+        export(csv_lines(loaded, seen, path), csv, picture, plot) or show,
     )
 
 
@@ -355,7 +323,7 @@ def sample(
             "path": [loaded.states[j] for j in path.tolist()],
             "observations": loaded.sensor.decode(seen),
         },
-        _export(_csv(loaded, seen, path), csv) or (lambda: None),
+        export(csv_lines(loaded, seen, path), csv) or (lambda: None),
     )
 
 
@@ -380,38 +348,3 @@ def _tracker(model: "HMM", resume: bool) -> "Filter":
         fix = "--resume follows `hmm filter` on the same model, in the REPL or in a script."
         raise InputError("there is no belief to go on from", fix=fix)
     return copy.copy(kept)
-
-
-def _shows_working(model: "HMM", seen: "Encoded", trace: bool) -> bool:
-    from aiplab.display.hmm import FEW, SHORT
-
-    if trace and len(seen) > MAX_TRACE:
-        raise LimitError(f"--trace shows at most {MAX_TRACE:,} steps; --csv writes any number")
-    return trace or (len(seen) <= SHORT and len(model.states) <= FEW)
-
-
-def _csv(
-    model: "HMM", seen: "Encoded | None", result: "Floats | Ints", before: int = 0
-) -> Iterable[str]:
-    from aiplab.display.hmm import csv_header, csv_rows
-
-    yield csv_header(model, path=result.ndim == 1, observed=seen is not None)
-    yield from csv_rows(model, seen, result, before)
-
-
-def _export(
-    rows: Iterable[str],
-    csv: str | None,
-    picture: "Callable[[], Plot] | None" = None,
-    plot: Path | None = None,
-) -> Callable[[], None] | None:
-    """Write the files asked for. Where CSV is to take the report's place, returns its printer."""
-    from aiplab.display.plot import save_plot
-
-    if plot and picture:
-        note(f"saved the plot as {save_plot(picture(), plot)}")
-    if csv == "-":
-        return lambda: sys.stdout.writelines(rows)
-    if csv is not None:
-        note(f"saved every step in {write_atomic(csv, ''.join(rows))}")
-    return None

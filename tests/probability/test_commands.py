@@ -204,3 +204,32 @@ def test_learning_from_files(cli, tmp_path):
     (tmp_path / "days.txt").write_text("none none umbrella\numbrella none\n")
     run = cli("hmm", "learn", "umbrella.toml", "--file", "days.txt", "--iterations", 1)
     assert run.status == 1 and "5 steps in 2 sequences" in run.out
+
+
+@pytest.mark.parametrize("under", ["-,-", "---,---", "(d),", "[n],[seen]"])
+def test_dashes_or_units_under_the_header_are_no_step(cli, pipe, tmp_path, under):
+    text = f"day,observation\n{under}\n1,umbrella\n2,umbrella\n"
+    (tmp_path / "seen.csv").write_text(text)
+    pipe(text)
+    for file in ("seen.csv", "-"):
+        run = cli("hmm", "filter", "umbrella.toml", "--file", file, "--last", "--json")
+        assert (run.json["steps"], round(run.json["posterior"]["rain"], 3)) == (2, 0.883)
+
+
+@pytest.mark.parametrize(
+    ("call", "loaded"),
+    [
+        ("aiplab.HMM.load(locate('casino.toml')).smooth([0] * 100)", True),
+        ("aiplab.HMM.load(locate('umbrella.toml')).smooth([0] * 5)", False),
+        ("execute('hmm learn umbrella.toml umbrella none none umbrella'.split())", False),
+    ],
+)
+def test_one_call_warms_the_library_up_but_a_small_command_stays_plain(call, loaded):
+    script = (
+        "import atexit, sys, aiplab\n"
+        "from aiplab.files import locate\n"
+        "from aiplab.cli.app import execute\n"
+        f"atexit.register(lambda: print('numba' in sys.modules))\n{call}"
+    )
+    out = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert out.split()[-1] == str(loaded)

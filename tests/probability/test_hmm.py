@@ -219,3 +219,30 @@ def test_sizes_at_both_ends():
     assert UMBRELLA.smooth([]).shape == (0, 2)
     with pytest.raises(LimitError):
         UMBRELLA.sample(10**10)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_long_left_to_right_sequences(seed):
+    """In order, states die out for good. Reversed, or with faint moves, some come back."""
+    random, states = np.random.default_rng(seed), 9
+    leave = (0.01, 0.01, 1e-150)[seed % 3]
+    moves = np.eye(states) * (1 - leave) + np.eye(states, k=1) * leave
+    moves[-1, -1] = 1
+    sensor = random_model(random, states, gaussian=seed % 2).sensor.parameters()
+    model = HMM(start=np.eye(states)[0], transition=moves, **sensor)
+    seen = model.sensor.sample(np.repeat(np.arange(states), 400), random)[:: 1 if seed < 6 else -1]
+    other, column = peer(model, implementation="log"), seen[:, None]
+    smoothed = model.smooth(seen)
+    assert_allclose(smoothed, other.predict_proba(column), atol=1e-6)
+    assert not smoothed[0, 1:].any()
+    assert_allclose(model.log_likelihood(seen), other.score(column))
+    tracker = model.stream()
+    streamed = np.vstack([tracker.update(part) for part in np.split(seen, 9)])
+    assert_allclose(model.filter(seen), streamed, atol=1e-9)
+
+
+def test_states_that_stay_dead_need_no_logarithms():
+    model = HMM(start=[1, 0], transition=[[0.9, 0.1], [0, 1]], emission=LOPSIDED["emission"])
+    seen = model.likelihoods([1] * 2000)
+    assert model.chain.forward(model.log_start, seen).scales is not None
+    assert model.chain.forward(model.log_start, seen, more=True).scales is None

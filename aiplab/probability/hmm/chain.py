@@ -1,7 +1,8 @@
 """The passes over a sequence: forward, backward and Viterbi's.
 
-Forward and backward run on scaled probabilities, which is fast. Where a state that has all but
-died out could yet come back, as in a left-to-right model, they start again in logarithms.
+Forward and backward run on scaled probabilities, which is fast. Where a state has all but died out,
+as in a left-to-right model, forward runs twice: with the tiny weights rounded down, and rounded up.
+The truth lies between. If the two differ, such a state came back, and logarithms take over.
 """
 
 from collections.abc import Iterator
@@ -14,10 +15,11 @@ from aiplab.errors import InputError, LimitError
 from aiplab.probability.distributions import Flags, Floats, Ints, cumulative, log
 from aiplab.probability.hmm import kernels
 from aiplab.probability.hmm.emissions import Likelihoods
-from aiplab.probability.warm import warmed
+from aiplab.probability.warm import repays_tailoring, warmed
 
 MAX_CELLS = 2**28  # steps × states, in a pass that keeps every step
-_MAX_UNROLLED = 32
+_MAX_UNROLLED = 8  # beyond this, loops for one size gain little
+_UNTHREADED = 2**18  # the most multiplications that BLAS does on one thread
 _CACHED = 2**15  # numbers that fit in the processor's cache
 _SLICE = 10**8  # passes of the inner loop between looks at Ctrl-C
 
@@ -73,6 +75,13 @@ def _padded(matrix: Floats) -> Floats:
     return padded
 
 
+def _add_products(left: Floats, right: Floats, total: Floats) -> None:
+    """total += leftᵀ right. On a busy machine, waking threads for this costs a hundredfold."""
+    rows = _UNTHREADED // total.size if len(total) <= 128 else len(left) + 1
+    for top in range(0, len(left), rows):
+        total += left[top : top + rows].T @ right[top : top + rows]
+
+
 class Chain:
     """A transition matrix, in the forms that the passes need."""
 
@@ -82,16 +91,16 @@ class Chain:
         self._padded, self._transposed = _padded(transition), _padded(transition.T)
         self._logs = log(transition)
         self._cost = 2 * self.states**2 + 12 * self.states + 20  # of one step
-        mixes = transition.min() >= kernels.SAFE  # then no state can die out
-        self._floor = 0.0 if mixes else 1e-290 / float(transition[transition > 0].min())
+        self.mixes = bool(transition.min() >= kernels.SAFE)  # then no state can die out
+        self._faint = bool(transition[transition > 0].min() < kernels.SAFE)
 
     @cached_property
     def _moves(self) -> Ints:
         return np.ascontiguousarray(np.argwhere(self.transition), np.int64)
 
     def _unroll(self, steps: int) -> kernels.Unroll:
-        # Each size is compiled anew, which only long sequences repay.
-        return (0,) * self.states if self.states <= _MAX_UNROLLED and steps >= 1000 else ()
+        tailored = self.states <= _MAX_UNROLLED and repays_tailoring(steps * self._cost)
+        return (0,) * self.states if tailored else ()
 
     def _slices(
         self, steps: int, slowness: int = 1, most: int = _SLICE
@@ -99,19 +108,34 @@ class Chain:
         size = min(_SLICE // (self._cost * slowness), most) + 1
         return ((lo, min(lo + size, steps)) for lo in range(0, steps, size))
 
-    def forward(self, log_start: Floats, seen: Likelihoods, first: Flags | None = None) -> Forward:
+    def forward(
+        self, log_start: Floats, seen: Likelihoods, first: Flags | None = None, more: bool = False
+    ) -> Forward:
+        """`more` says that further observations may follow, which any state could yet explain."""
         steps = len(seen.rows)
         first = np.zeros(steps, np.bool_) if first is None else first
         beliefs, scales = np.empty((steps, self.states)), np.empty(steps)
         if log_start[log_start > -np.inf].min() > -600:
             start, table = np.exp(log_start), seen.table()
-            predicted = start.copy()
             run = warmed(kernels.forward, steps * self._cost)
             given = self._unroll(steps), self._padded, table, seen.rows, first, start
-            if all(
-                run(*given, self._floor, predicted, beliefs, scales, lo, hi)
-                for lo, hi in self._slices(steps)
-            ):
+            kind = self.mixes, self._faint
+
+            def scaled(rounded: float, predicted: Floats, scales: Floats) -> int:
+                worst = kernels.EXACT
+                for lo, hi in self._slices(steps):
+                    if worst != kernels.FAILED:
+                        found = run(*given, *kind, rounded, predicted, beliefs, scales, lo, hi)
+                        worst = max(worst, found)
+                return worst
+
+            predicted = start.copy()
+            result = scaled(0.0, predicted, scales)
+            if result == kernels.ROUNDED and not more:
+                upper = np.empty(steps)
+                if scaled(kernels.FLOOR, start.copy(), upper) != kernels.FAILED:
+                    result = kernels.EXACT if np.array_equal(scales, upper) else result
+            if result == kernels.EXACT:
                 total = seen.shift - float(np.log(scales).sum())
                 return Forward(beliefs, total, log(predicted), scales, table)
         predicted = log_start.copy()
@@ -143,7 +167,7 @@ class Chain:
             kept = np.zeros((hi - lo if count else 0, self.states))
             run(*given, message, beliefs, kept, lo, hi)
             if count:
-                moves += before.T @ kept[lo == 0 :]
+                _add_products(before, kept[lo == 0 :], moves)
         return Smoothed(beliefs, log_likelihood, moves * self.transition)
 
     def viterbi(

@@ -172,12 +172,16 @@ class Gaussian:
     def fitted(self, values: Encoded, beliefs: Floats, pseudocount: float) -> "Gaussian":
         if not (seen := values == values).all():
             values, beliefs = values[seen], beliefs[seen]
-        weights = np.ones(len(values)) @ beliefs
+
+        def moments(centres: Floats) -> Floats:
+            sums = np.zeros((3, len(centres)))
+            warmed(kernels.moments, 8 * beliefs.size)(values, beliefs, centres, sums)
+            return sums
+
+        weights, totals, _ = moments(np.zeros_like(self.mean))
         used = weights > 0
-        mean = np.divide(values @ beliefs, weights, out=self.mean.copy(), where=used)
-        squares = np.square(values - mean[:, None])
-        spread = np.einsum("jt,tj->j", squares, beliefs)
-        sd = np.sqrt(np.divide(spread, weights, out=self.sd**2, where=used))
+        mean = np.divide(totals, weights, out=self.mean.copy(), where=used)
+        sd = np.sqrt(np.divide(moments(mean)[2], weights, out=self.sd**2, where=used))
         least = max(1e-9 * float(abs(values).max()), 1 / LARGEST)
         return Gaussian(mean, np.maximum(sd, least), bool((sd <= least).any()))
 

@@ -19,6 +19,10 @@ Pointers = NDArray[np.uint16]
 
 # Next to a probability above this, whatever underflowed is far below rounding error.
 SAFE = 1e-100
+# A weight below this is rounded off, before it can sink into subnormal numbers, which are slow.
+FLOOR = 1e-180
+_DYING = 1e-55  # next to a probability above this, FLOOR / SAFE is below rounding error
+EXACT, ROUNDED, FAILED = range(3)
 _FAST = {"reassoc", "contract", "nsz", "nnan"}  # but not "ninf": ln 0 is −∞
 
 
@@ -51,14 +55,16 @@ def max_sum(unroll: Unroll, vector: Floats, matrix: Floats, out: Floats, origins
 @kernel(fastmath=_FAST, error_model="numpy")
 def forward(
     unroll: Unroll, transition: Floats, table: Floats, rows: Ints, first: Flags, start: Floats,
-    floor: float, carried: Floats, beliefs: Floats, scales: Floats, lo: int, hi: int,
-) -> bool:  # fmt: skip
-    """f(t) = α O(t) Tᵀ f(t − 1), keeping each α in `scales`. False if underflow could matter.
+    mixes: bool, faint: bool, rounded: float, carried: Floats, beliefs: Floats, scales: Floats,
+    lo: int, hi: int,
+) -> int:  # fmt: skip
+    """f(t) = α O(t) Tᵀ f(t − 1), keeping each α in `scales`.
 
-    A weight below `floor` may underflow in the next product. That matters only if some state
-    is then left with next to no probability.
+    Unless the chain `mixes`, weights below FLOOR become `rounded`. The result is ROUNDED if that,
+    or a `faint` move, left some state with next to no probability; FAILED if all were so left.
+    A pass that rounds up gives only `scales`.
     """
-    states = len(unroll) or len(carried)
+    states, result = len(unroll) or len(carried), EXACT
     predicted, weighted = np.zeros(len(transition)), np.zeros(len(transition))
     for j in range(states):
         predicted[j] = carried[j]
@@ -66,27 +72,32 @@ def forward(
         if first[t]:
             for j in range(states):
                 predicted[j] = start[j]
-        row, total, lossy = rows[t], 0.0, False
+        row, total, lossy = rows[t], 0.0, faint
         for j in range(states):
             weighted[j] = predicted[j] * table[row, j]
             total += weighted[j]
         if total < SAFE:
-            return False
-        if floor > 0:
+            return FAILED
+        if not mixes:
+            if result == EXACT:
+                for j in range(states):
+                    lossy |= (weighted[j] < FLOOR) & (predicted[j] > 0) & (table[row, j] > 0)
             for j in range(states):
-                lossy |= (weighted[j] < floor) & (predicted[j] > 0) & (table[row, j] > 0)
+                weighted[j] = rounded if weighted[j] < FLOOR else weighted[j]
         scales[t] = scale = 1 / total
         sum_product(unroll, weighted, transition, predicted)
         for j in range(states):
-            beliefs[t, j] = weighted[j] * scale
             predicted[j] *= scale
-        if lossy:
+        if not rounded:
             for j in range(states):
-                if predicted[j] < SAFE:
-                    return False
+                beliefs[t, j] = weighted[j] * scale
+        if lossy and result == EXACT:
+            for j in range(states):
+                if predicted[j] < _DYING:
+                    result = ROUNDED
     for j in range(states):
         carried[j] = predicted[j]
-    return True
+    return result
 
 
 @kernel(fastmath=_FAST)
@@ -106,7 +117,8 @@ def backward(
         row, scale = rows[t], scales[t]
         for j in range(states):
             # For a state that cannot be reached, the message may grow without bound.
-            weighted[j] = table[row, j] * scale * message[j] if beliefs[t, j] > 0 else 0.0
+            weight = table[row, j] * scale * message[j]
+            weighted[j] = weight if (beliefs[t, j] > 0) & (weight > FLOOR) else 0.0
         for j in range(states):
             beliefs[t, j] *= message[j]
         if t == 0 or first[t]:
@@ -230,6 +242,17 @@ def tally(rows: Ints, beliefs: Floats, counts: Floats) -> None:
         row = rows[t]
         for j in range(beliefs.shape[1]):
             counts[row, j] += beliefs[t, j]
+
+
+@kernel(fastmath=_FAST)
+def moments(values: Floats, beliefs: Floats, centres: Floats, sums: Floats) -> None:
+    """Σ γ, Σ γ (x − c) and Σ γ (x − c)² for each state, in the rows of `sums`."""
+    for t in range(len(values)):
+        for j in range(len(centres)):
+            belief, gap = beliefs[t, j], values[t] - centres[j]
+            sums[0, j] += belief
+            sums[1, j] += belief * gap
+            sums[2, j] += belief * gap * gap
 
 
 @kernel(fastmath=_FAST)

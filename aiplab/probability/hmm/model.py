@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 MAX_AHEAD = 1_000_000
 _BLOCK = 2**18  # steps × states that a filter takes at a time
+_WHOLE = 2**25  # steps × states that a likelihood may keep in memory
 
 Locate = Callable[..., Place | None]  # from a parameter's name and perhaps a row number
 
@@ -141,8 +142,12 @@ class HMM:
 
     def log_likelihood(self, observations: Observations) -> float:
         """ln P(observations), which is −∞ if they are impossible."""
+        encoded = self.sensor.encode(observations)
         try:
-            return Filter(self).skim(observations).log_likelihood
+            # A stream must track dying states exactly, which a whole sequence is spared.
+            if self.chain.mixes or len(encoded) * len(self.states) > _WHOLE:
+                return Filter(self).skim(encoded).log_likelihood
+            return self.chain.forward(self.log_start, self.likelihoods(encoded)).log_likelihood
         except ImpossibleObservation:
             return -np.inf
 
@@ -184,7 +189,7 @@ class Filter:
         """Take in more observations, and return the belief after each. An error changes nothing."""
         seen = self.model.likelihoods(observations)
         try:
-            result = self.model.chain.forward(self.log_predicted, seen)
+            result = self.model.chain.forward(self.log_predicted, seen, more=True)
         except ImpossibleObservation as error:
             raise ImpossibleObservation(self.steps + error.step) from None
         beliefs = result.beliefs

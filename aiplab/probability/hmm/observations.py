@@ -15,7 +15,7 @@ import numpy as np
 from aiplab.errors import InputError, Place, did_you_mean
 from aiplab.probability.hmm.emissions import LARGEST, Encoded
 from aiplab.probability.names import Names, distinct, fold, listed
-from aiplab.table import Table, is_missing, parse_table
+from aiplab.table import Table, is_legend, is_missing, parse_table
 
 HEADERS = ("observation", "observations", "obs")
 ARGUMENTS = "<observations>"  # in place of a file name
@@ -236,11 +236,16 @@ class Reader:
             else:
                 yield self._cells(text, line, separator, column)
 
+    def _names_one(self, cells: list[str]) -> bool:
+        return any(self.symbols and self.symbols.find(cell) is not None for cell in cells)
+
     def _cells(self, text: str, line: int, separator: str, column: int) -> Encoded:
         numbers, cells = [], []
         reader = csv.reader(text.split("\n"), delimiter=separator, skipinitialspace=True)
         try:
             for number, row in enumerate(reader, line):
+                if number == 2 and is_legend(row) and not self._names_one(row[column:][:1]):
+                    continue
                 if number > 1 and any(row):
                     cells.append(row[column])
                     numbers.append(number)
