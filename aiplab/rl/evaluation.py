@@ -43,17 +43,9 @@ def solve_equations(world: World, policy: Policy) -> Floats:
             np.subtract.at(matrix, entries, weights)
             utilities = np.linalg.solve(matrix, rewards)
         else:
-            from scipy.sparse import csc_array, eye_array
-            from scipy.sparse.linalg import splu
+            from aiplab.rl import sparse
 
-            moves = csc_array((weights, entries), shape=(len(world), len(world)))
-            sparse = eye_array(len(world), format="csc") - moves
-            # The diagonal dominates, so no pivoting is needed. A grid's links mostly run both
-            # ways, and an ordering that knows it halves the factors.
-            grid = world.cells is not None
-            order = "MMD_AT_PLUS_A" if grid else "COLAMD"
-            factors = splu(sparse, order, 0, relax=1, panel_size=4, options={"SymmetricMode": grid})
-            utilities = factors.solve(rewards)
+            utilities = sparse.solve(weights, *entries, rewards, grid=world.cells is not None)
     except (np.linalg.LinAlgError, RuntimeError) as error:
         if "singular" not in str(error).lower():
             raise

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from aiplab import InputError, rl
-from aiplab.rl import evaluation, solver
+from aiplab.rl import evaluation, solver, sparse
 from aiplab.rl.model import Outcomes
 
 methods = pytest.mark.parametrize("method", ["value", "policy"])
@@ -159,3 +159,12 @@ def test_sweep_of_the_4x3():
         for step in (low + 1e-5, high - 1e-5):
             assert rl.solve(world.changed(step=step)).policy.tolist() == policy.tolist()
     assert rl.sweep(world, -0.01, 1)[-1] == (approx(0, abs=1e-7), 1, None)
+
+
+def test_a_child_process_solves_large_systems_alike(monkeypatch):
+    monkeypatch.setattr(evaluation, "SMALL", 0)
+    monkeypatch.setattr(sparse, "APART", 0)
+    solution = rl.solve(grid("S . +1", step=-0.1, slip=0.2), "policy")
+    assert solution.utilities == approx([0.75, 0.875, 1])
+    with pytest.raises(RuntimeError, match="singular"):
+        sparse.solve(np.ones(1), np.zeros(1, int), np.zeros(1, int), np.ones(1), grid=False)
