@@ -9,7 +9,15 @@ from numpy.typing import ArrayLike
 
 from aiplab.errors import InputError
 from aiplab.neural.backprop import Array
-from aiplab.neural.coding import Scaling, Score, Targets, choose_task, hold_out, is_exercise
+from aiplab.neural.coding import (
+    SMALL_TABLE,
+    Scaling,
+    Score,
+    Targets,
+    choose_task,
+    hold_out,
+    is_exercise,
+)
 from aiplab.neural.network import Network
 from aiplab.neural.settings import Plan, Settings
 from aiplab.neural.trainer import Trainer
@@ -77,7 +85,7 @@ class MLP(Settings):
         start: Fitted | None = None,
         trace: int = 0,
         report: Report | None = None,
-        plain_seconds: float = 0.01,
+        plain_seconds: float | None = None,
     ) -> Self:
         """Learn afresh, or go on from `start`. Raises `InputError` if training diverges.
 
@@ -85,6 +93,8 @@ class MLP(Settings):
         """
         self.check()
         x, y = _examples(X, y)
+        if plain_seconds is None:  # a program tends to fit again, so its first fit loads Numba
+            plain_seconds = 0.01 if len(x) < SMALL_TABLE else 0.0
         rng = np.random.default_rng(self.seed)
         task = start.targets.task if start else choose_task(y, self.task)
         aside = None

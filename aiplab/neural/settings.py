@@ -5,7 +5,7 @@ The practical form is ReLU, cross-entropy and Adam on shuffled batches.
 """
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import NamedTuple
@@ -82,6 +82,10 @@ class Settings:
     weights: Sequence[float] | None = None
 
     def check(self) -> None:
+        if isinstance(self.hidden, Iterator):  # it can be read only once
+            self.hidden = list(self.hidden)
+        if isinstance(self.hidden, str):
+            raise InputError(f"hidden must be a list of sizes, such as [8, 4], not {self.hidden!r}")
         for units in self.hidden_sizes() or ():
             check_count("a hidden layer's size", units)
         for name in ("batch", "epochs", "patience"):
@@ -153,11 +157,11 @@ class Settings:
         decay = decay if self.decay is None else self.decay
         rule = Rule(
             "adam" if optimiser == "adam" else "sgd",
-            self.rate or rate,
-            batch,
+            float(self.rate or rate),
+            int(batch),
             loss,
-            momentum,
-            decay,
+            float(momentum),
+            float(decay),
         )
         return Plan(
             textbook,
@@ -165,7 +169,7 @@ class Settings:
             activation,
             output,
             rule,
-            self.epochs or (10_000 if textbook else 2000),
+            int(self.epochs or (10_000 if textbook else 2000)),
             self.tolerance or (0.01 if textbook else None),
             settles=not (textbook or self.epochs or self.tolerance or self.early_stopping),
         )

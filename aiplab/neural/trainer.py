@@ -11,6 +11,7 @@ from aiplab.jit import compiled
 from aiplab.neural import backprop
 from aiplab.neural.backprop import ACTIVATIONS, Array, Arrays
 from aiplab.neural.network import Network
+from aiplab.neural.threads import threads_for
 
 MAX_BATCH_VALUES = 200_000_000
 _SLICE = 200_000_000  # weights times patterns in one call, so that Ctrl-C is heard
@@ -68,6 +69,7 @@ class Trainer:
         self._test_batch = max(1, min(256, 2**22 // width))
         self._work = _aligned(2, max(rule.batch, self._test_batch) * width, precision)
         self._sizes = np.array(network.sizes)
+        self._largest = int((self._sizes[:-1] * self._sizes[1:]).max())
         self._rule = np.array([rule.rate, rule.momentum, rule.decay], dtype=np.float64)
         self._no_nets = np.empty(0, precision)
         self._no_answers = np.empty((0, 0), precision)
@@ -107,7 +109,7 @@ class Trainer:
     ) -> float:
         network, error, start = self.network, 0.0, 0
         longest = max(1, _SLICE // (batch * len(network.weights)))
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), threads_for(batch * self._largest):
             while start < len(order):
                 batch = min(batch, len(order) - start)
                 batches = min(longest, (len(order) - start) // batch)

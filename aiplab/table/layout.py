@@ -1,11 +1,13 @@
 """Finding the table in a text: its separator, its header, and what stands around it."""
 
 import csv
+import gc
 import io
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice, pairwise
 from pathlib import Path
 
@@ -18,7 +20,7 @@ MAX_CELLS = 60_000_000
 
 _SEPARATORS = "\t;,| "  # on a tie the earlier wins: commas may be decimal
 _TOTALS = {"total", "totals", "grand total", "sum", "average", "mean"}
-_RULE = re.compile(r"^(?=.*[-=_─━═]{3})[-=_:+|,;\t \u2500-\u257f]{4,}(?=\r?$)", re.MULTILINE)
+_RULE = re.compile(r"^(?=[^\w\n]*?[-=_─━═]{3})[-=_:+|,;\t \u2500-\u257f]{4,}(?=\r?$)", re.MULTILINE)
 _LEGEND = re.compile(r":?[-–—=_]*:?|\(\D.*\)|\[\D.*\]")
 _UNIT = re.compile(r"(?!(?i:inf|none))(1/)?[^\d.+−-].{0,15}")
 
@@ -37,6 +39,19 @@ def read_table(
     return parse_table(read_text(path), str(path), header, known, decimal)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and searching them for some takes three times as long as reading."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def parse_table(
     text: str,
     file: str = "<table>",

@@ -221,3 +221,23 @@ def test_digits_are_read_as_well_as_scikit_learn_reads_them():
     peer = make_pipeline(StandardScaler(), MLPClassifier(random_state=0))
     ours, theirs = (m.fit(x[::2], y[::2]).score(x[1::2], y[1::2]) for m in (MLP(), peer))
     assert ours >= theirs - 0.01
+
+
+def test_settings_may_be_numpy_numbers():
+    x = np.random.default_rng(0).normal(size=(40, 3))
+    plain = MLP([8], rate=0.5, batch=8, epochs=3)
+    typed = MLP(iter([np.int16(8)]), rate=np.float32(0.5), batch=np.int32(8), epochs=np.uint8(3))
+    assert typed.fit(x, x[:, 0] > 0).history.loss == plain.fit(x, x[:, 0] > 0).history.loss
+
+
+def test_only_large_products_get_threads():
+    from threadpoolctl import threadpool_info, threadpool_limits
+
+    from aiplab.neural.threads import threads_for
+
+    def most(size):
+        with threads_for(size):
+            return max(p["num_threads"] for p in threadpool_info() if p["user_api"] == "blas")
+
+    with threadpool_limits(2):
+        assert [most(256 * 64 * 512), most(10**9)] == [1, 2]
