@@ -61,9 +61,9 @@ class Names:
         return code
 
     def code(self, name: str) -> int:
-        code = self.find(name)
+        code = self.find(str(name))
         if code is None:
-            raise self.unknown(name)
+            raise self.unknown(str(name))
         return code
 
     def unknown(self, name: str, place: Place | None = None) -> InputError:

@@ -172,3 +172,10 @@ def test_climbing_finds_the_collider():
     assert_allclose(
         learning.fit_tables(cases, found).bic, learning.fit_tables(cases, net.parents).bic
     )
+
+
+def test_names_that_are_numbers_and_evidence_that_is_no_mapping():
+    net = BayesNet([(1, [0, 1], [], [0.2, 0.8]), (2, [0, 1], [1], [[0.9, 0.1], [0.3, 0.7]])])
+    assert net.query(2, {1: 0}) == pytest.approx({"0": 0.9, "1": 0.1})
+    with pytest.raises(InputError, match="maps variables to states"):
+        net.query("2", "1=0")

@@ -246,3 +246,11 @@ def test_states_that_stay_dead_need_no_logarithms():
     seen = model.likelihoods([1] * 2000)
     assert model.chain.forward(model.log_start, seen).scales is not None
     assert model.chain.forward(model.log_start, seen, more=True).scales is None
+
+
+@pytest.mark.parametrize(
+    "given",
+    [[0, 0, 1], np.array([[0], [0], [1]]), ["umbrella", "umbrella", "none"], [[0], [0], [1]]],
+)
+def test_learning_takes_single_observations_as_one_sequence(given):
+    assert_allclose(UMBRELLA.learn(given).history[0], UMBRELLA.log_likelihood([0, 0, 1]))

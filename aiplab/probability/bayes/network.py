@@ -148,7 +148,7 @@ class BayesNet:
     def observe(self, evidence: Evidence | None) -> Ints:
         """The observed state of each variable, or −1."""
         observed = self.layout.unobserved.copy()
-        for name, state in (evidence or {}).items():
+        for name, state in _as_dict(evidence).items():
             v = self.names.code(name)
             code = self.states[v].code(str(state))
             if observed[v] not in (-1, code):
@@ -157,7 +157,7 @@ class BayesNet:
         return observed
 
     def targets(self, variables: str | Iterable[str]) -> list[int]:
-        if isinstance(variables, str):
+        if isinstance(variables, str | int):
             return [self.names.code(variables)]
         codes = list(map(self.names.code, variables))
         if not 0 < len(codes) == len(set(codes)) <= 32:
@@ -174,7 +174,7 @@ class BayesNet:
         """P(variable | evidence) by state or, for a list of variables, by tuple of states."""
         targets = self.targets(variables)
         table = self.posterior(targets, self.observe(evidence)).tolist()
-        if isinstance(variables, str):
+        if isinstance(variables, str | int):
             return dict(zip(self.states[targets[0]].all, table, strict=True))
         keys = itertools.product(*(self.states[v].all for v in targets))
         return dict(zip(keys, table, strict=True))
@@ -230,24 +230,26 @@ class BayesNet:
     def probability(self, event: Evidence, evidence: Evidence | None = None) -> float:
         """P(event | evidence), where both give states to variables."""
         wanted, observed = self.observe(event), self.observe(evidence)
-        given = self.log_probability(evidence or {})
+        given = self.log_probability(_as_dict(evidence))
         if given == -math.inf:
             raise elimination.ImpossibleEvidence
         if ((wanted != observed) & (wanted >= 0) & (observed >= 0)).any():
             return 0.0
-        return min(math.exp(self.log_probability({**(evidence or {}), **event}) - given), 1.0)
+        return min(
+            math.exp(self.log_probability(_as_dict(evidence) | _as_dict(event)) - given), 1.0
+        )
 
     def explain(self, evidence: Evidence | None = None) -> Explanation:
         """The most probable states of all the unobserved variables, taken together."""
         plan = self.layout.plan(self.observe(evidence), [], prune=False)
         best, log_joint = elimination.most_probable(self.layout, plan)
-        seen = set(map(self.names.code, evidence or {}))
+        seen = set(map(self.names.code, _as_dict(evidence)))
         states = {
             name: self.states[v].all[best[v]]
             for v, name in enumerate(self.variables)
             if v not in seen
         }
-        log_posterior = min(log_joint - self.log_probability(evidence or {}), 0.0)
+        log_posterior = min(log_joint - self.log_probability(_as_dict(evidence)), 0.0)
         return Explanation(states, log_joint, log_posterior)
 
     def sample(self, count: int, seed: int = 0) -> Ints:
@@ -267,7 +269,7 @@ class BayesNet:
         """A posterior by `rejection`, likelihood `weighting` or `gibbs`, with standard errors."""
         from aiplab.probability.bayes.sampling import estimate
 
-        return estimate(self, self.targets(variables), evidence or {}, method, samples, seed)
+        return estimate(self, self.targets(variables), _as_dict(evidence), method, samples, seed)
 
     def active_trail(self, x: str, y: str, given: Iterable[str] = ()) -> list[str] | None:
         """A shortest trail by which x can tell us about y, or None if there is none."""
@@ -280,6 +282,12 @@ class BayesNet:
 
     def d_separated(self, x: str, y: str, given: Iterable[str] = ()) -> bool:
         return self.active_trail(x, y, given) is None
+
+
+def _as_dict(evidence: Evidence | None) -> dict[str, Any]:
+    if evidence is not None and not hasattr(evidence, "keys"):
+        raise InputError('evidence maps variables to states, as in {"Smoke": "yes"}')
+    return {} if evidence is None else dict(evidence)
 
 
 def _form(name: str) -> str:

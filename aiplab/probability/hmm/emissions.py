@@ -71,7 +71,8 @@ class Discrete:
         if len(array) and not -1 <= int(array.min()) <= int(array.max()) < len(self.symbols):
             step = int(((array < -1) | (array >= len(self.symbols))).argmax())
             cause = f"step {step + 1}: {array[step]} is not the code of an observation"
-            raise InputError(cause, fix=f"Codes run from 0 to {len(self.symbols) - 1}.")
+            fix = f"Codes run from 0 to {len(self.symbols) - 1}. Give names as strings."
+            raise InputError(cause, fix=fix)
         return np.ascontiguousarray(array, np.int64)
 
     def _code(self, item: Any, items: list[Any]) -> int:

@@ -161,18 +161,31 @@ class HMM:
 
     def sample(self, steps: int, seed: int = 0) -> tuple[Ints, Encoded]:
         """A path, and what is observed along it."""
-        if steps < 0:
-            raise InputError("the number of steps cannot be negative")
+        if not isinstance(steps, int | np.integer) or steps < 0:
+            raise InputError(f"the number of steps must be whole and not negative, not {steps!r}")
         check_size(steps, len(self.states))
         random = np.random.default_rng(seed)
         path = self.chain.walk(self.start, steps, random)
         return path, self.sensor.sample(path, random)
 
     def learn(self, sequences: Iterable[Observations], **settings: Any) -> "Fit":
-        """Baum-Welch from this model. The settings are those of `learning.baum_welch`."""
+        """Baum-Welch from this model. The settings are those of `learning.baum_welch`.
+
+        Single observations, in a row or in a column, are one sequence.
+        """
         from aiplab.probability.hmm.learning import baum_welch
 
-        return baum_welch(self, sequences, **settings)
+        return baum_welch(self, self._sequences(sequences), **settings)
+
+    def _sequences(self, given: Iterable[Any]) -> list[Encoded]:
+        shape = getattr(given, "shape", ())
+        if isinstance(given, str) or len(shape) == 1 or shape[1:] == (1,):
+            return [self.sensor.encode(given)]
+        items = list(given)
+        if not all(isinstance(item, Iterable) for item in items):
+            return [self.sensor.encode(items)]
+        found = [self.sensor.encode(item) for item in items]
+        return [np.concatenate(found)] if set(map(len, found)) == {1} else found
 
 
 class Filter:
@@ -209,8 +222,8 @@ class Filter:
         return self
 
     def predict(self, steps: int = 1) -> Floats:
-        if steps < 1:
-            raise InputError("a prediction looks at least 1 step ahead")
+        if not isinstance(steps, int | np.integer) or steps < 1:
+            raise InputError("a prediction looks a whole number of steps ahead, and at least 1")
         if steps > MAX_AHEAD:
             raise LimitError(f"a prediction looks at most {MAX_AHEAD:,} steps ahead")
         check_size(steps, len(self.model.states))
