@@ -6,6 +6,7 @@ from aiplab.errors import InputError
 from aiplab.logic.arithmetic import is_arithmetic
 from aiplab.logic.reader import read
 from aiplab.logic.source import Statement
+from aiplab.logic.statements import premise_label
 from aiplab.logic.substitution import symbols_of
 from aiplab.logic.syntax import (
     AND,
@@ -129,7 +130,7 @@ def _reads_as_name(name: str) -> bool:
 def _label(label: str) -> str:
     if not label:
         return "goal"
-    if label.lower() == "goal" or not _reads_as_name(label):
+    if premise_label(label) != label or not _reads_as_name(label):
         return label + "_"
     return label if label[0] in "'\"" or re.fullmatch(r"\w[\w'-]*", label) else f"'{label}'"
 

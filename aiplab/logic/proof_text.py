@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 
 from aiplab.errors import Place
 from aiplab.logic import proof as rules
+from aiplab.logic.reasons import split_reason
 from aiplab.logic.written import QUOTED
 
 
@@ -20,7 +21,7 @@ def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(text, re.IGNORECASE)
 
 
-_ID = r"(?:[^\W\d][\w'-]*|\d+)"
+_ID = r"(?:[^\W\d][\w'-]*|\d+[a-z]?)"
 _NUMBERED = r"(?:\(?[A-Za-z]{0,2}\d+'*\)?)"
 _RULE_WORDS = {
     r"factor the equations|equality[- ]factor\w*": rules.EQUALITY_FACTORING,
@@ -55,9 +56,11 @@ _RESULT_WORD = (
     r"(?![\w(])|=>|-+>|[→⇒⊢])"
 )
 _RESULT = _pattern(rf"[\s,;:]*(?:{_RESULT_WORD}\s*:?\s*)+(?P<rest>.*)")
+_LITERAL = r"(?:[¬~□{]|\[\]|[^\W\d]\w*\()"
 _LABELLED = _pattern(
     rf"(?:\((?P<a>{_NUMBERED})\)[:.]?|\[(?P<b>{_NUMBERED})\][:.]?(?=\s+[^\s∨|])"
-    rf"|(?P<c>{_ID})\s*:(?!-)|(?P<d>[A-Za-z]?\d+)[.)])\s*(?P<clause>.*)"
+    rf"|(?P<c>{_ID})\s*:(?!-)|(?P<d>[A-Za-z]?\d+[a-z]?)[.)]|(?P<e>[a-z](?=\. )|\d+(?=\s+{_LITERAL}))\.?)"
+    r"\s*(?P<clause>.*)"
 )
 _WHY = (
     rf"(?:(?:by|from)\s+)?(?:(?P<rule>{_RULE})[\s:,(]*{_FILLER})?"
@@ -74,6 +77,13 @@ _ASSUMED = r"(?:given|premise|axiom|assumption|(?:from )?(?:the )?(?:kb|negat\w+
 _ANNOTATION = _pattern(rf"(?<=[^\s∨|])(?:\s+[(\[]{_ASSUMED}[])]|\s{{2,}}{_ASSUMED})$")
 # Words in brackets at the end of a line, such as (no substitution needed).
 _ASIDE = _pattern(r"\s+\((?!(?:unifier|mgu)\b)[a-z]{2,} (?!or |v )[a-z][a-z !.,-]*\)$")
+_SOURCE = _pattern(r"given|premise|axiom|assumption|kb|goal|fact\b|rule|sentence|statement")
+_REASON_FIRST = _pattern(rf"(?P<why>[(\[]{_PAIR}[])])\s*:?\s*(?P<clause>[^\s∨|].*)")
+_NUMBER_LAST = _pattern(r"(?P<clause>.*[^\s∨|])\s+\((?P<id>C?\d+)\)")
+_LOOSE_UNIFIER = _pattern(
+    rf"[\s,;]*(?:with|using|under)\s+(?P<named>[^{{}}]*?[=/↦][^{{}}]*?)"
+    rf"(?P<rest>,?\s+{_RESULT_WORD}.*)"
+)
 _RENAME = _pattern(rf"rename\s+(?:in\s+)?(?P<id>{_ID})\s*:?\s*(?P<rest>.*)")
 _PREFIX = _pattern(
     r"(?P<word>goal|negated goal|negation of (?:the )?goal|assume the goal|define|skolemi[sz]e"
@@ -129,6 +139,20 @@ def _carries_on_remark(before: str, line: str) -> bool:
     return not (header and header["parents"])
 
 
+def _table_row(line: str) -> str:
+    """`| 4 | Q | 1, 2 |` of a Markdown table is `4. Q  (1, 2)`."""
+    if len(line) < 2 or line[0] + line[-1] != "||":
+        return line
+    number, clause, *rest = [
+        *(cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", line[1:-1])),
+        "",
+    ]
+    if not re.fullmatch(rf"{_NUMBERED}\.?", number):
+        return ""
+    reason = " ".join(rest).strip()
+    return f"{number.strip('().')}. {clause}" + (f"  ; {reason}" if reason else "")
+
+
 def _lines(text: str, file: str) -> list[tuple[Place, str]]:
     """Without comments and Markdown marks, and with wrapped lines joined."""
     found: list[tuple[Place, str]] = []
@@ -149,7 +173,7 @@ def _lines(text: str, file: str) -> list[tuple[Place, str]]:
             cites = _pattern(rf"(?={_RULE}\s|from\s|{_PAIR}){_WHY}").fullmatch(reason)
             line = line[: comment.start()].rstrip()
             line += f"  {reason}" if cites and line else ""
-        line = line.strip()
+        line = _table_row(line.strip())
         if re.match(r"[-*•]\s", line) and _opens_entry(line[1:].lstrip()):
             line = line[1:].lstrip()
         if not line:
@@ -181,7 +205,7 @@ def _label(text: str) -> tuple[str, str]:
     found = _LABELLED.fullmatch(text)
     if found is None:
         return "", text
-    return key(found["a"] or found["b"] or found["c"] or found["d"]), found["clause"]
+    return key(found["a"] or found["b"] or found["c"] or found["d"] or found["e"]), found["clause"]
 
 
 def _continue_step(step: Entry, place: Place, text: str) -> None:
@@ -190,12 +214,16 @@ def _continue_step(step: Entry, place: Place, text: str) -> None:
         step.renamings[key(renamed["id"])] = renamed["rest"]
         return
     stated = _UNIFIER.fullmatch(text) if step.unifier is None else None
+    if stated is None and step.unifier is None and (loose := _LOOSE_UNIFIER.fullmatch(text)):
+        step.unifier, text = loose["named"], loose["rest"]
     # Braces that end the step are its result, unless a word before them says otherwise.
     if stated and (stated["bare"] is None or stated["rest"].strip() or text.lstrip()[0] != ":"):
         step.unifier, text = stated["bare"] or stated["named"], stated["rest"]
     result = _RESULT.fullmatch(text)
     text = result["rest"] if result else text.lstrip(" ,;:").rstrip(".")
     name, clause = _label(text.strip())
+    if not name and (numbered := _NUMBER_LAST.fullmatch(clause)):
+        name, clause = key(numbered["id"]), numbered["clause"]
     if not result and name in step.parents:
         step.restated.append(Entry("clause", place, clause, name))
     elif clause:
@@ -205,9 +233,11 @@ def _continue_step(step: Entry, place: Place, text: str) -> None:
 
 def entries(text: str, file: str) -> list[Entry]:
     found: list[Entry] = []
+    numbers: set[str] = set()
     steps = 0
     for place, line in _lines(text, file):
         last = found[-1] if found else None
+        numbers.add(last.id if last else "")
         step = last if last and last.kind == "step" else None
         header, prefix = _HEADER.fullmatch(line), _PREFIX.fullmatch(line)
         if header and not (_RESULT.match(line) and step and not step.text):
@@ -228,21 +258,37 @@ def entries(text: str, file: str) -> list[Entry]:
         elif step and step.unifier is None and (late := _UNIFIER.fullmatch(line)):
             step.unifier = late["bare"] or late["named"]
         else:
-            entry = _clause_entry(place, _pattern(r"^step\s*\d+\s*[:.)]\s*(?=C\d|$)").sub("", line))
+            line = _pattern(r"^step\s*\d+\s*[:.)]\s*(?=C\d|$)").sub("", line)
+            entry = _clause_entry(place, line, numbers)
             if entry.kind == "step":
                 entry.number = steps = steps + 1
             found.append(entry)
     return found
 
 
-def _clause_entry(place: Place, line: str) -> Entry:
+def _clause_entry(place: Place, line: str, numbers: set[str]) -> Entry:
     name, clause = _label(line)
     if not (name and clause):
         return Entry("other", place, line)
+    if first := _REASON_FIRST.fullmatch(clause):
+        clause = f"{first['clause']}  {first['why']}"
     reason = _JUSTIFIED.fullmatch(clause) if len(clause) < 2000 else None
+    loose = split_reason(reason["clause"] if reason else _ANNOTATION.sub("", clause), numbers)
+    # `Search: it chose 24 clauses` is prose.
+    if loose and re.search(r"\d|^.$", name) and (loose := split_reason(clause, numbers)):
+        words = (_rule(word) for word in re.findall(r"\w+", loose.words))
+        rule = next(filter(None, words), "")
+        if not loose.cited or (len(loose.cited) == 1 and not rule and _SOURCE.search(loose.words)):
+            return Entry("clause", place, loose.clause, name)
+        step = Entry("step", place, loose.clause, name, rule=rule, result_place=place)
+        step.parents, step.unifier = [key(one) for one in loose.cited], loose.unifier
+        return step
     if reason is None:
         return Entry("clause", place, _ANNOTATION.sub("", clause), name)
     step = Entry("step", place, reason["clause"], name, result_place=place)
     step.rule, step.parents = _rule(reason["rule"] or reason["after"]), _cited(reason["parents"])
     step.unifier = reason["unifier"]
+    label = step.parents[0] if len(step.parents) == 1 and not step.rule else "C"
+    if label[0] != "C" and label not in numbers:  # the statement that gives it, as in (from S2)
+        return Entry("clause", place, step.text, name)
     return step

@@ -6,7 +6,7 @@ from typing import Final, final
 from aiplab.clock import pulse
 from aiplab.errors import InputError
 from aiplab.logic.source import MAX_DISTINCT, Reading, Source, Statement, Use
-from aiplab.logic.statements import Cutter, Piece
+from aiplab.logic.statements import Cutter, Piece, comma_error, is_goal_label
 from aiplab.logic.substitution import rename_free
 from aiplab.logic.syntax import (
     AND,
@@ -34,6 +34,10 @@ from aiplab.logic.syntax import (
 )
 from aiplab.parsing.driver import MAX_DEPTH, Node
 
+# A list is made of these, under the names that SWI-Prolog gives them.
+NIL: Final = "'[]'"
+CONS: Final = "'[|]'"
+
 MAX_DIGITS: Final = 1000
 # Spelling out ∃! copies its body, so each level doubles the formula.
 MAX_UNIQUE_NESTING: Final = 8
@@ -41,9 +45,14 @@ MAX_UNIQUE_NESTING: Final = 8
 _LEVEL: Final = {"AND": 0, "OR": 1, "XOR": 1, "IMPLIES": 2, "IMPLIED": 2, "IFF": 3}
 _RELATIONS: Final = {
     "==": "=", "!=": "≠", "\\ne": "≠", "\\neq": "≠", "=<": "<=", "≤": "<=", "\\le": "<=",
-    "\\leq": "<=", "≥": ">=", "\\ge": ">=", "\\geq": ">=",
+    "\\leq": "<=", "≥": ">=", "\\ge": ">=", "\\geq": ">=", "<>": "≠", "/=": "≠", "=/=": "≠",
+    "=:=": "=", "=\\=": "≠", "\\=": "≠", "\\==": "≠",
 }  # fmt: skip
 _OPERATORS: Final = {"PLUS": "+", "MINUS": "-", "TIMES": "*"}
+_PROCEDURES: Final = {
+    "write", "writeln", "print", "nl", "format", "findall", "bagof", "setof", "assert", "asserta",
+    "assertz", "retract", "call", "var", "nonvar", "atom", "number", "integer", "length",
+}  # fmt: skip
 
 
 def read(
@@ -67,10 +76,17 @@ def read(
     piece = cutter.next()
     while piece is not None:
         pulse()
-        is_goal = questions or piece.label.lower() == "goal"
+        is_goal = questions or (piece.label != "" and is_goal_label(piece.label))
         statement = builder.statement(piece, cutter.parse(piece), is_goal)
         (builder.reading.goals if is_goal else builder.reading.statements).append(statement)
         piece = cutter.next()
+    if builder.unequal is not None and "distinct" not in source.texts:
+        names = list(builder.constants)
+        listed = ", ".join(names[:30] + ["…"] * (len(names) > 30 or len(names) < 2))
+        builder.reading.notes.append(
+            f"{source.place(builder.unequal)}: unlike in Prolog, two names differ only if the KB "
+            f"says so. Add distinct({listed})."
+        )
     return builder.reading
 
 
@@ -111,9 +127,10 @@ def _gather(operand: Node, later: set[str]) -> None:
     if operand.kind == "NAME":
         later.add(_name(operand))
     elif operand.kind == "bracket":
-        inner: set[str] = set()
-        _gather(operand.children[0], inner)
-        later.update(inner)
+        for item in operand.children:
+            inner: set[str] = set()
+            _gather(item, inner)
+            later.update(inner)
     else:
         for child in reversed(operand.children[1 if operand.kind == "application" else 0 :]):
             _gather(child, later)
@@ -137,6 +154,15 @@ class _Builder:
         self.free: dict[str, None] = {}
         self.unique_nesting = 0
         self.ambiguous = False
+        # The token of the first test, in Prolog's spelling, that two terms differ.
+        self.unequal: int | None = None
+
+    def is_prolog(self) -> bool:
+        return self.prolog or self.piece.is_rule or self.piece.is_query
+
+    def note(self, node: Node, text: str) -> None:
+        if len(self.reading.notes) < 100:
+            self.reading.notes.append(f"{self.source.place(self.piece.tokens[node.index])}: {text}")
 
     def error(self, node: Node, cause: str, fix: str = "") -> InputError:
         return self.source.error(self.piece.tokens[node.index], cause, fix)
@@ -148,8 +174,9 @@ class _Builder:
             formula = quantify(FORALL, list(self.free), formula)
         if formula.depth > MAX_DEPTH:
             raise self.source.too_deep(piece.tokens[0])
-        last = piece.tokens[-1] + (piece.kinds[-1] == "INTEGER" and piece.texts[-1][0] == "-")
-        statement = Statement(piece.label, formula, self.source, piece.tokens[0], last)
+        if piece.texts[0] == "-" and not is_goal and not self.source.touching(piece.tokens[0]):
+            self.note(tree, "this - means `not`, and is no bullet")
+        statement = Statement(piece.label, formula, self.source, piece.tokens[0], piece.last)
         if is_goal:
             statement.label, statement.free, statement.role = "", tuple(self.free), "conjecture"
         if self.ambiguous:
@@ -164,21 +191,46 @@ class _Builder:
             return self.chain(children)
         if kind == "negation" or kind == "quantified":
             return self.prefixed(_prefixes(node), 0, [])
-        if kind == "bracket":
+        if kind == "bracket" and len(children) == 1:
             return self.formula(children[0])
+        if kind == "bracket" or kind == "sequence":
+            if not children:
+                raise self.error(node, "these brackets hold no formula", "Put a formula here.")
+            allowed = self.is_goal if kind == "sequence" else self.piece.texts[node.index] == "("
+            if not (allowed and self.is_prolog()):
+                raise comma_error(self.source, self.piece.tokens[children[1].index - 1])
+            return self.body(children)
         if kind == "comparison":
             return self.comparison(node)
         if kind == "clause":
-            return join(OR, [self.formula(child) for child in children])
+            inner = [child for child in children if child.kind == "clause"]
+            if 0 < len(inner) < len(children):
+                fix = "Put each clause in braces of its own: {{P, Q}, {¬P}}."
+                raise self.error(node, "this set holds both clauses and literals", fix)
+            return join(AND if inner else OR, [self.formula(child) for child in children])
         if kind == "rule":
             head = self.formula(children[0])
-            body = join(AND, [self.formula(child) for child in children[1:]])
+            body = self.body(children[1:])
             self.check_rule_variables(node)
             return Compound(IMPLIES, (body, head))
         if kind == "TRUTH":
             return Truth(node.text in ("⊤", "\\top"))
         fix = "Compare it with =, < or >, or put a connective between two formulas."
         raise self.error(node, "this is a number or a sum, where a formula should be", fix)
+
+    def body(self, items: list[Node]) -> Formula:
+        """Prolog's comma is `and`, and its semicolon a looser `or`."""
+        alternatives: list[list[Formula]] = [[]]
+        for item in items:
+            if item.kind == "ELSE":
+                alternatives.append([])
+                continue
+            links = item.children if item.kind == "formula" and len(items) > 1 else []
+            if self.prolog and any(link.text == "->" for link in links):
+                fix = "Write one rule for each case, with its condition."
+                raise self.error(item, "Prolog's if-then-else has no meaning in logic", fix)
+            alternatives[-1].append(self.formula(item))
+        return join(OR, [join(AND, parts) for parts in alternatives])
 
     def check_rule_variables(self, node: Node) -> None:
         small = [name for name in self.free if name[0].islower()]
@@ -226,7 +278,13 @@ class _Builder:
         if prefixes[-1].kind == "bracket":
             return wide_prefixes > 0
         if wide_prefixes:
-            return False
+            # The scope could as well end before the last arrow, if no variable is used after it.
+            arrows = [j for j in range(i + 1, len(items), 2) if _LEVEL[items[j].kind] >= 2]
+            after_arrow: set[str] = set()
+            for j in range(len(items) - 1, arrows[-1] if arrows else len(items), -2):
+                _gather(items[j], after_arrow)
+            names = [name for node in prefixes[:wide_prefixes] for name in _binders(node)]
+            return len(arrows) > 0 and after_arrow.isdisjoint(names)
         kinds = [node.kind for node in prefixes]
         after = max([_LEVEL[items[j].kind] for j in range(i + 1, len(items), 2)])
         return (
@@ -317,6 +375,8 @@ class _Builder:
     def comparison(self, node: Node) -> Formula:
         relation = _RELATIONS.get(node.children[1].text, node.children[1].text)
         left, right = self.number(node.children[0]), self.number(node.children[2])
+        if node.children[1].text in ("\\=", "\\==") and self.unequal is None:
+            self.unequal = self.piece.tokens[node.children[1].index]
         if relation == "=":
             return equation(left, right)
         if relation == "≠":
@@ -327,11 +387,13 @@ class _Builder:
         sides = (left, right) if relation[0] == "<" else (right, left)
         return Atom(Term("<" + relation[1:], sides))
 
-    def number(self, node: Node) -> Term:
+    def number(self, node: Node, in_sum: bool = False) -> Term:
         """An operand of arithmetic or of a comparison, where `5-3` is unlikely to be a name."""
         parts = node.text.split("-") if node.kind == "NAME" else []
         if len(parts) == 2 and parts[0].isdigit() and parts[1].isdigit():
             raise self.hyphenated(node)
+        if node.kind == "bracket" and len(node.children) == 1 and in_sum:
+            return self.number(node.children[0], True)
         return self.term(node)
 
     def hyphenated(self, node: Node) -> InputError:
@@ -348,7 +410,31 @@ class _Builder:
                 if len(node.children) > MAX_DISTINCT + 1:
                     raise self.error(node, f"distinct takes at most {MAX_DISTINCT:,} names")
                 return all_distinct(tuple([self.term(child) for child in node.children[1:]]))
+            if self.piece.is_rule and node is head and name == "fail" and self.prolog:
+                return Truth(False)
+            if self.prolog and name == "dif" and len(node.children) == 3:
+                self.unequal = self.unequal or self.piece.tokens[node.index]
+                return Not(equation(self.term(node.children[1]), self.term(node.children[2])))
+            if self.bound or name not in self.reading.symbols:
+                self.check_predicate(node, name)
         return Atom(self.application(head, node.children[1:], True))
+
+    def check_predicate(self, node: Node, name: str) -> None:
+        """Other notations, which here would quietly mean something else."""
+        count = len(node.children) - 1
+        if count < 0 and 1 < len(name) < 5 and name[0].isupper():
+            if all(letter in self.bound for letter in name[1:]):
+                fix = f"Write {name[0]}({', '.join(list(name[1:]))}), or '{name}' for a name."
+                raise self.error(node, f"{name} would be one name, with no variable in it", fix)
+        elif count > 1 and name.lower() in ("forall", "exists"):
+            fix = f"Write {name.lower()} x (…), or '{name}' for a predicate."
+            raise self.error(node, f"{name} would be a predicate here, and no quantifier", fix)
+        elif name in self.known or name in self.reading.symbols:
+            return
+        elif count > 1 and name.lower() in ("and", "or", "implies", "iff", "xor"):
+            self.note(node, f"{name} is a predicate here. The connective goes between formulas.")
+        if self.prolog and name in _PROCEDURES and node.index and name not in self.reading.symbols:
+            self.note(node, f"{name} is not built in: it is true only where the KB says so")
 
     def application(self, head: Node, arguments: list[Node], is_predicate: bool) -> Term:
         name = _name(head)
@@ -380,10 +466,14 @@ class _Builder:
         if kind == "NAME" or kind == "QUOTED":
             name = _name(node)
             if kind == "NAME":
-                if name == "_" and (self.prolog or self.piece.is_rule):
+                if name == "_" and name not in self.bound:
+                    if self.piece.has_quantifier and not self.is_prolog():
+                        raise self.error(node, "no quantifier binds _", "Name it, and bind it.")
                     name = f"_{len(self.free) + 1}"
                     while name in self.piece.texts or name in self.free:
                         name += "_"
+                    self.free[name] = None
+                    return variable(name)
                 if name in self.bound or self.is_free_variable(node, name):
                     return variable(name)
             self.declare(node, name, False, 0)
@@ -397,15 +487,40 @@ class _Builder:
                 raise self.error(node, f"an integer may have at most {MAX_DIGITS:,} digits")
             return Term(str(int(node.text)))
         if kind == "arithmetic":
-            sides = (self.number(children[0]), self.number(children[2]))
+            sides = (self.number(children[0], True), self.number(children[2], True))
             return Term(_OPERATORS[children[1].kind], sides)
         if kind == "bracket":
-            return self.term(children[0])
+            groups = len(children) == 1 and children[0].kind == "arithmetic" and not self.prolog
+            if self.piece.texts[node.index] == "[" and not groups:
+                return self.list_term(node)
+            if len(children) == 1:
+                return self.term(children[0])
+            raise self.error(node, "round brackets hold one term", "A list is written [A, B].")
         fix = "Arguments and the sides of = are terms. Between formulas, use <-> or <-."
         raise self.error(node, "this is a formula, where a term should be", fix)
 
+    def list_term(self, node: Node) -> Term:
+        """[], [A, B] or [A | rest]."""
+        items = node.children.copy()
+        if len(items) > MAX_DEPTH // 2:
+            raise self.error(node, f"a list may have at most {MAX_DEPTH // 2} items")
+        last = items[-1].children if items and items[-1].kind == "formula" else []
+        has_tail = len(last) == 3 and last[1].text == "|"
+        terms = [self.term(item) for item in ([*items[:-1], last[0]] if has_tail else items)]
+        if has_tail:
+            rest = self.term(last[2])
+        else:
+            self.declare(node, NIL, False, 0)
+            rest = Term(NIL)
+        for term in reversed(terms):
+            self.declare(node, CONS, False, 2)
+            rest = Term(CONS, (term, rest))
+        return rest
+
     def is_free_variable(self, node: Node, name: str) -> bool:
-        capitals = self.prolog or self.piece.is_rule
+        capitals = self.is_prolog()
+        if capitals and "-" in name and name[0].isupper():
+            raise self.hyphenated(node)
         if name in self.variables or (capitals and (name[0].isupper() or name[0] == "_")):
             self.free[name] = None
             return True
@@ -415,7 +530,7 @@ class _Builder:
                 not all(is_integer(p) for p in parts)
             ):
                 raise self.hyphenated(node)
-        if self.prolog:
+        if self.prolog or self.piece.is_query:
             return False
         if looks_like_variable(name):
             if self.piece.has_quantifier and not self.is_goal:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Any
 
 from aiplab.errors import InputError, Place
@@ -137,9 +138,9 @@ class _Verifier:
             return read_clause(text, self.symbols, self.stems)
 
     def take(self, entry: Entry) -> None:
-        if entry.kind == "step":
+        if entry.kind == "step" and not self.names_its_source(entry):
             self.step(entry)
-        elif entry.kind == "clause":
+        elif entry.kind in ("step", "clause"):
             self.premise(entry)
         elif entry.kind == "define":
             self.define(self.formula(entry.text))
@@ -150,6 +151,13 @@ class _Verifier:
             self.symbols.update(value.name for _, value in pairs)
         elif entry.kind == "other" and "(" in entry.text:
             self.result.notes.append(f"line {entry.place.line} is no numbered clause or step")
+
+    def names_its_source(self, entry: Entry) -> bool:
+        """Whether a step is a given clause, as in `3. ¬Man(x) ∨ Mortal(x)  (from S2)`."""
+        if len(entry.parents) != 1 or entry.rule or not (entry.text and entry.id):
+            return False
+        clause = self.clause(entry.text, entry.result_place or entry.place)
+        return self.premises.source(clause, entry.id) is not None
 
     def define(self, formula: Formula | None) -> None:
         """Name a case of a case split. The checker sees to it that the name is new."""
@@ -183,9 +191,14 @@ class _Verifier:
             if formula == self.goal.statement.formula:
                 why = "that is the goal itself, and a refutation starts from its negation"
             gives = (near.clause,) if near else ()
+            if any(mark_step(pair, clause, self.symbols).line for pair in self.recent_pairs()):
+                why = "if it is derived, name its parents after it, as in (1, 2)"
             reason += f": {why}" if why else ""
             raise Mistake("premise", reason, entry.place, 0, entry.id, gives=gives)
         self.add(entry.id, line, entry)
+
+    def recent_pairs(self) -> list[list[Line]]:
+        return [list(pair) for pair in combinations(list(self.lines.values())[-12:], 2)]
 
     def given(self, clause: Clause, name: str) -> Line | None:
         found = self.premises.source(clause, name)

@@ -29,7 +29,7 @@ QUOTED = r"""(?<![\w'])'(?:[^'\\]|\\.)+'|"(?:[^"\\]|\\.)*\""""
 
 _EMPTY = re.compile(
     r"(?:[□◻☐▢⬜∅⊥]|\[\s*\]|\{\s*\}|\(\s*\)|\\(?:Box|square|emptyset)"
-    r"|(?:the )?(?:empty(?: clause)?|nil|null|box|contradiction))"
+    r"|(?:the )?(?:empty(?: clause)?|nil|null|box|contradiction|f))"
     r"(?:\W+(?:the )?(?:empty clause|contradiction|q\.?e\.?d))*\W*",
     re.IGNORECASE,
 )

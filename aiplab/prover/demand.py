@@ -3,11 +3,16 @@
 Backward search never ends on left recursion, and forward search derives everything. As with magic
 sets, we pass the goal's constants down through the rules. Only a set of values is kept for each
 argument, so this derives nothing, and errs on the side of too many facts.
+
+A rule with several heads counts as one rule for each, and its tests are ignored. A model of the
+facts in demand, with unique names, then grows into one of them all: make true every other atom that
+these looser rules give.
 """
 
 from collections.abc import Callable, Iterable
 
 from aiplab.clock import pulse
+from aiplab.logic.arithmetic import COMPARISONS, OPERATORS
 from aiplab.logic.clause_form import ClauseForm
 from aiplab.logic.syntax import Clause, Term
 from aiplab.prover.signature import ANSWER
@@ -19,21 +24,34 @@ _UNBOUND = -1
 Lookup = Callable[[Term], Iterable[ClauseForm]]
 
 
+def is_test(atom: Term) -> bool:
+    """An equation or a comparison, which no fact decides."""
+    return atom.name == "=" or atom.name in COMPARISONS
+
+
 def _body(clause: Clause) -> list[Term]:
-    return [literal.atom for literal in clause if not literal.positive]
+    return [m.atom for m in clause if not m.positive and not is_test(m.atom)]
 
 
-def _head(clause: Clause) -> Term | None:
-    return next((m.atom for m in clause if m.positive and m.atom.name != ANSWER), None)
+def heads(clause: Clause) -> list[Term]:
+    """The atoms of its positive literals that are not built in."""
+    return [m.atom for m in clause if m.positive and m.atom.name != ANSWER and not is_test(m.atom)]
+
+
+def _is_sum(term: Term, bound: set[Term]) -> bool:
+    if term.args:
+        return term.name in OPERATORS and all(_is_sum(one, bound) for one in term.args)
+    return term in bound or not term.is_variable
 
 
 def is_datalog(clause: Clause) -> bool:
-    """For a Horn clause: it has no functions, and its body binds every variable of its head."""
-    head, body = _head(clause), _body(clause)
-    if any(argument.args for literal in clause for argument in literal.atom.args):
+    """Its body binds every variable of its heads and tests, and only tests hold arithmetic."""
+    atoms = [literal.atom for literal in clause]
+    if any(argument.args for atom in atoms if not is_test(atom) for argument in atom.args):
         return False
-    bound = {argument for atom in body for argument in atom.args}
-    return head is None or all(one in bound or not one.is_variable for one in head.args)
+    bound = {argument for atom in _body(clause) for argument in atom.args}
+    others = [*heads(clause), *filter(is_test, atoms)]
+    return all(_is_sum(argument, bound) for atom in others for argument in atom.args)
 
 
 class _Call:
@@ -56,7 +74,7 @@ class Demand:
     def __init__(self, rules: list[Clause], lookup: Lookup) -> None:
         self.rules: dict[tuple[str, int], list[tuple[Term, list[Term]]]] = {}
         for clause in rules:
-            if head := _head(clause):
+            for head in heads(clause):
                 self.rules.setdefault((head.name, len(head.args)), []).append((head, _body(clause)))
         self.lookup = lookup
         self.calls: dict[tuple[str, int, int], _Call] = {}

@@ -9,12 +9,12 @@ from contextlib import suppress
 from functools import partial
 
 from aiplab.clock import TimeUp, deadline, seconds_left
-from aiplab.logic.checker import check_proof
+from aiplab.logic.checker import ProofError, check_proof, step_follows
 from aiplab.logic.clause_form import ClauseForm, clause_form, unused_name
 from aiplab.logic.definitions import Names
 from aiplab.logic.proof import Line, Proof, ancestry
 from aiplab.logic.source import Statement
-from aiplab.logic.substitution import subsumption
+from aiplab.logic.substitution import renaming, subsumption
 from aiplab.logic.syntax import (
     AND,
     EXISTS,
@@ -42,8 +42,6 @@ from aiplab.prover.signature import ANSWER
 from aiplab.prover.strategy import Strategy
 from aiplab.prover.verdict import contradiction
 
-# So many answers have their proofs checked at once; the others when a proof is asked for.
-MAX_CHECKED = 1000
 _TURN = 100_000
 # Work after the limit is met, which often shows that there are no more answers.
 _GRACE = 300_000
@@ -78,6 +76,24 @@ class _Runner:
         self.shown = shown
         self.name = name
         self.taken = 0
+        self.checked = set(self.inputs)
+
+    def check(self, clause: clauses.Clause, literals: Clause) -> None:
+        """Put an answer's derivation through the checker. Answers share most of their steps."""
+        last = self.explainer.line(clause)
+        if last.clause != literals and renaming(last.clause, literals) is None:
+            raise ProofError("the proof ends in another answer")
+        pending = [last]
+        while pending:
+            line = pending.pop()
+            if line in self.checked:
+                continue
+            if not line.parents:
+                check_proof(Proof(Line(line.rule, line.clause), 1), [], line.clause)
+            elif not step_follows(line):
+                raise ProofError(f"a step does not follow by its rule ({line.rule})")
+            self.checked.add(line)
+            pending += line.parents
 
     def readable(self, clause: Clause) -> Clause:
         return tuple(
@@ -120,9 +136,8 @@ class Extraction:
         self.general: list[Clause] = []
         self.consistent = False
         literals = (one for form in self.others for clause in form.clauses for one in clause)
-        self.equates = bool(result.query.free) and any(
-            m.positive and m.is_equation for m in literals
-        )
+        self.has_equations = any(m.positive and m.is_equation for m in literals)
+        self.equates = self.has_equations and bool(result.query.free)
         # Whether trying each name has already settled the list.
         self.named = False
 
@@ -133,7 +148,8 @@ class Extraction:
         if forward := backward.forward():
             yield _Runner(forward, self.shown, self.name)
             return
-        problem = Problem(self.forms, self.goal)
+        few = None if self.has_equations else backward.in_demand()
+        problem = Problem(few or self.forms, self.goal)
         strategies = _ARITHMETIC if problem.arithmetic else _STRATEGIES
         needed = [line.clause for line in problem.needed]
         terms = (term for clause in needed for one in clause for term in one.atom.args)
@@ -271,6 +287,7 @@ class Extraction:
             return
         if any(_subsumes(other, literals) for other in self.general):
             return
+        runner.check(clause, literals)
         for other in [*self.general] if plain else [tuple(one) for one in self.found]:
             if _subsumes(literals, other):
                 del self.found[frozenset(other)]
@@ -281,8 +298,6 @@ class Extraction:
         if len(rows) > 1:
             rows.sort(key=str)
         answer = Answer(self.result.query.free, rows, self.words, partial(runner.proof, clause))
-        if len(self.found) < MAX_CHECKED:
-            _ = answer.proof
         self.found[key] = answer
 
 

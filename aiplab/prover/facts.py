@@ -7,10 +7,9 @@ from aiplab.logic.arithmetic import is_arithmetic
 from aiplab.logic.clause_form import ClauseForm
 from aiplab.logic.proof import Line, next_number, number_clauses
 from aiplab.logic.syntax import Clause, Term
-from aiplab.prover.demand import Demand, is_datalog
+from aiplab.prover import demand
 from aiplab.prover.problem import Problem
 from aiplab.prover.saturation import RUNNING, Search
-from aiplab.prover.signature import ANSWER
 from aiplab.prover.strategy import Strategy
 
 # SLD resolution with subsumption: each step resolves one literal of a descendant of the goal.
@@ -19,8 +18,7 @@ BACKWARD = Strategy(support=True, selection="specific", queues=(("age", 1), ("si
 
 def heads(clause: Clause) -> int:
     """How many of its literals are positive, and not built in."""
-    names = [literal.atom.name for literal in clause if literal.positive]
-    return sum(name not in ("=", ANSWER) and not is_arithmetic(name) for name in names)
+    return len(demand.heads(clause))
 
 
 def backward_search(problem: Problem, strategy: Strategy, support: set[Line]) -> Search:
@@ -143,17 +141,31 @@ class Backward:
                         search.receive(clause)
         return search.status
 
-    def forward(self) -> Search | None:
-        """A forward search that misses nothing, on just the facts in demand, if those are few."""
-        rules = [line.clause for line in self.relevant]
-        if not (self.horn and all(map(is_datalog, rules))):
+    def needed(self, roots: list[Line], rules: list[Line]) -> set[ClauseForm] | None:
+        """The facts that these clauses can call for, if those are few."""
+        clauses = [line.clause for line in rules]
+        if not (self.facts and all(map(demand.is_datalog, clauses))):
             return None
 
         def lookup(atom: Term) -> list[ClauseForm]:
             return [form for form in self.index.matching(atom) if form in self.facts]
 
-        goals = [line.clause for line in self.support]
-        needed = Demand(rules, lookup).needed(goals, len(self.facts) // 2)
+        goals = [line.clause for line in roots]
+        return demand.Demand(clauses, lookup).needed(goals, len(self.facts) // 2)
+
+    def in_demand(self) -> list[ClauseForm] | None:
+        """The KB's rules, and the facts that the goal or a constraint can call for."""
+        whole = self.search.problem
+        roots = [line for line in whole.lines if not heads(line.clause)]
+        needed = self.needed(roots, _reached(roots, whole.lines))
+        if needed is None:
+            return None
+        rules = [form for form in whole.forms if form is not whole.goal]
+        return rules + [form for form in self.facts if form in needed]
+
+    def forward(self) -> Search | None:
+        """A forward search that misses nothing, on just the facts in demand, if those are few."""
+        needed = self.needed(self.support, self.relevant) if self.horn else None
         if needed is None:
             return None
         whole = self.search.problem

@@ -20,11 +20,11 @@ from aiplab.prover.large import consistency
 from aiplab.prover.problem import Problem
 from aiplab.prover.schedule import Schedule
 from aiplab.prover.shortest import shorten
+from aiplab.prover.store import LARGE
 from aiplab.prover.verdict import settle, why_open
 
 # In a larger KB, only a repeated statement is found redundant.
 MAX_TESTED = 300
-LARGE = 2000
 
 
 class Redundancy(NamedTuple):

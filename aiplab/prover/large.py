@@ -3,9 +3,14 @@
 from aiplab.logic.checker import check_proof
 from aiplab.logic.clause_form import ClauseForm, clause_form
 from aiplab.logic.definitions import Names
-from aiplab.logic.proof import NEGATED_GOAL, Line
+from aiplab.logic.proof import NEGATED_GOAL, Line, clause_formula
+from aiplab.logic.source import Statement
+from aiplab.logic.syntax import all_distinct
+from aiplab.prover.conflicts import attempt
 from aiplab.prover.explain import explain
 from aiplab.prover.facts import Backward, FactIndex, heads
+from aiplab.prover.naming import constants
+from aiplab.prover.problem import Problem
 from aiplab.prover.result import DISPROVED, INCONSISTENT, INDEPENDENT, PROVED, Result
 from aiplab.prover.saturation import REFUTED, RUNNING, SATURATED
 from aiplab.prover.schedule import Finding
@@ -13,6 +18,25 @@ from aiplab.prover.verdict import CONSISTENCY_WORK_EACH, contradiction
 
 WORK = 4_000_000
 WORK_EACH = 40
+MAX_UNIQUE = 150
+
+
+def _refute_few(
+    forms: list[ClauseForm], goal: ClauseForm | None, work: int
+) -> tuple[Finding | None, list[Line]]:
+    """The whole prover on the facts in demand. Only a model with unique names covers the rest."""
+    problem = Problem(forms, goal)
+    finding = attempt(forms, goal, work)
+    if finding is None or finding.proof is not None:
+        return finding, problem.lines
+    if problem.has_equations:
+        clauses = [clause_formula(line.clause) for line in problem.lines]
+        names = tuple(constants(clauses))
+        if len(names) > MAX_UNIQUE:
+            return None, []
+        unique = clause_form(Statement("", all_distinct(names)), Names(set()))
+        finding = attempt([*forms, unique], goal, work)
+    return Finding() if finding and finding.proof is None else None, []
 
 
 def _refute(
@@ -23,6 +47,10 @@ def _refute(
         return Finding(), []  # the world in which every fact is true is a model
     backward = Backward(forms, goal, index, consistent)
     search, status = backward.search, backward.run(work // 8)
+    if status != REFUTED and not backward.horn and (few := backward.in_demand()) is not None:
+        finding, lines = _refute_few(few, goal, work)
+        if finding is not None:
+            return finding, lines
     if status == RUNNING and (forward := backward.forward()):
         search, status = forward, forward.run(work)
     if status == RUNNING:

@@ -7,6 +7,7 @@ from aiplab.logic.arithmetic import is_arithmetic
 from aiplab.logic.clause_form import ClauseForm, clause_form
 from aiplab.logic.definitions import Names
 from aiplab.logic.proof import Proof
+from aiplab.logic.reader import CONS, NIL
 from aiplab.logic.source import Statement
 from aiplab.logic.substitution import Substitution, collect_atoms, free_variables, substitute
 from aiplab.logic.syntax import (
@@ -52,6 +53,13 @@ class Wording:
         if term.name in self.skolems:
             arguments = " and ".join([self.part(argument) for argument in term.args])
             return self.skolems[term.name] + (f" for {arguments}" if arguments else "")
+        if term.name in (NIL, CONS):
+            items = []
+            while term.name == CONS and len(term.args) == 2:
+                items.append(self.part(term.args[0]))
+                term = term.args[1]
+            if items or term.name == NIL:
+                return f"[{', '.join(items)}{'' if term.name == NIL else ' | ' + self.part(term)}]"
         if not term.args:
             return str(term)
         # A variable's name is printed as it is, so each argument's words can stand in for it.
@@ -86,6 +94,10 @@ def _terms(formulas: list[Formula]) -> list[Term]:
     return [term for term in dict.fromkeys(terms) if not term.is_variable]
 
 
+def constants(formulas: list[Formula]) -> list[Term]:
+    return [term for term in _terms(formulas) if not term.args]
+
+
 def has_functions(formulas: list[Formula]) -> bool:
     return any(term.args for term in _terms(formulas))
 
@@ -101,8 +113,8 @@ def by_name(forms: list[ClauseForm], names: Names, result: Answers, words: Wordi
     result.complete = False
     result.limit = result.limit or "equality may give these answers other names"
     formulas = [form.formula for form in forms] + [query.formula]
-    constants = [term for term in _terms(formulas) if not term.args]
-    if len(constants) ** len(query.free) > MAX_ROWS:
+    things = constants(formulas)
+    if len(things) ** len(query.free) > MAX_ROWS:
         return
     names = names.branch()
 
@@ -120,7 +132,7 @@ def by_name(forms: list[ClauseForm], names: Names, result: Answers, words: Wordi
     listed = {frozenset(answer.rows) for answer in result.found}
     rows = {
         denial(holds(row)): row
-        for row in product(constants, repeat=len(query.free))
+        for row in product(things, repeat=len(query.free))
         if frozenset([row]) not in listed
     }
     while (finding := attempt([*forms, *rows])) and finding.proof:
@@ -134,7 +146,7 @@ def by_name(forms: list[ClauseForm], names: Names, result: Answers, words: Wordi
             proof = partial(derive, some, needed.proof)
             result.found.append(Answer(query.free, some, words, proof))
         del rows[needed.forms[-1]]
-    plain = [one for one in result.found if all(t in constants for row in one.rows for t in row)]
+    plain = [one for one in result.found if all(t in things for row in one.rows for t in row)]
     known = list(dict.fromkeys(row for one in plain for row in one.rows))
     for answer in [one for one in result.found if plain and one not in plain][:MAX_COMPARED]:
         # Each of its rows is one of the named ones.

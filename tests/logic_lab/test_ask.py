@@ -5,8 +5,8 @@ import pytest
 
 from aiplab import InputError, KnowledgeBase
 from aiplab.files import locate
-from aiplab.logic.checker import step_follows
-from aiplab.prover import knowledge
+from aiplab.logic.checker import ProofError, step_follows
+from aiplab.prover import extraction, knowledge
 from aiplab.prover.extraction import answer_form
 from aiplab.prover.facts import Backward, FactIndex
 from aiplab.prover.saturation import RUNNING
@@ -237,3 +237,54 @@ def test_large_kb_follows_tell_and_retract():
     assert kb.prove("Grand(P1, P3)").verdict == "inconsistent"
     assert kb.ask("Grand(P1, x)").verdict == "inconsistent"
     assert len(kb.check().conflict) == 2
+
+
+def test_every_answer_is_checked(monkeypatch):
+    kb = KnowledgeBase.parse("\n".join(f"P(A{i})" for i in range(1200)))
+    checked = []
+    monkeypatch.setattr(extraction, "step_follows", lambda line: checked.append(line) or True)
+    assert len(kb.ask("P(x)", limit=None).found) == len(checked) == 1200
+    monkeypatch.setattr(extraction, "step_follows", lambda line: False)
+    with pytest.raises(ProofError):
+        kb.ask("P(x)")
+
+
+def test_prolog_lists_and_conjunctions():
+    kb = KnowledgeBase.parse("app([], L, L). app([H|T], L, [H|R]) :- app(T, L, R).", "", "prolog")
+    result = kb.ask("app(X, [b], [a, b]), app(X, X, Y).")
+    assert result.answers == [{"X": "[a]", "Y": "[a, a]"}] and result.complete
+
+
+def rules_beyond_horn(rng):
+    """Facts, and rules with several heads or none, equations and comparisons."""
+    names = rng.choice(["ABCD", "1234"])
+    lines = [f"{rng.choice('PQ')}({rng.choice(names)}, {rng.choice(names)})" for _ in range(6)]
+    lines += [f"P({i}, {i + 1})" for i in range(10, 24)]
+    for _ in range(3):
+        body = [(rng.choice("PQR"), *rng.choices("xyz", k=2)) for _ in range(rng.randint(1, 2))]
+        bound = [name for atom in body for name in atom[1:]] + [names[0]]
+        conditions = ["{}({}, {})".format(*atom) for atom in body]
+        if rng.random() < 0.5:
+            relation = rng.choice(["!=", "=", "<" if names == "1234" else "!="])
+            conditions.append(f" {relation} ".join(rng.choices(bound, k=2)))
+        heads = ["{}({}, {})".format(rng.choice("QRS"), *rng.choices(bound, k=2)) for _ in "12"]
+        lines.append(" & ".join(conditions) + " -> " + " | ".join(heads[: rng.randint(1, 2)]))
+    lines += rng.choices([f"~S({names[0]}, x)", f"~R({names[1]}, {names[0]})", "true"], k=2)
+    return "\n".join(lines), names
+
+
+@pytest.mark.parametrize("seed", range(7, 17))
+def test_the_route_for_large_kbs_agrees_beyond_horn(seed, monkeypatch):
+    rng = random.Random(seed)
+    text, names = rules_beyond_horn(rng)
+    kb = KnowledgeBase.parse(text)
+    goals = {name: f"R({names[0]}, {name})" for name in names}
+    whole = {name: kb.prove(goal).verdict for name, goal in goals.items()}
+    monkeypatch.setattr(knowledge, "LARGE", 0)
+    for name, goal in goals.items():
+        assert whole[name] in (kb.prove(goal).verdict, "unknown", "not-entailed")
+        assert whole[name] != "proved" or kb.ask(goal).verdict != "none"
+    result = kb.ask(f"R({names[0]}, x)")
+    if result.complete and "unknown" not in whole.values() and result.conflict is None:
+        found = {answer["x"] for answer in result.answers} & set(names)
+        assert found == {name for name in names if whole[name] == "proved"}

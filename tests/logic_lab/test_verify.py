@@ -217,3 +217,31 @@ def test_bad_text_has_a_place():
         sample("ava").verify(GOAL, "Resolve C6 and C3\nResult C8: Likes(Ava", "p.txt")
     with pytest.raises(InputError, match="no step"):
         sample("ava").verify(GOAL, "It is obvious.")
+
+
+SOCRATES = "Man(Soc); forall x (Man(x) -> Mortal(x))"
+LISTED = "1. ~Man(x) v Mortal(x)\n2. Man(Soc)\n3. ~Mortal(Soc)\n"
+
+
+@pytest.mark.parametrize(
+    "proof",
+    [
+        LISTED + "4. Mortal(Soc) [1, 2, x=Soc]\n5. False [3,4]",
+        LISTED + "4. Mortal(Soc)   R[1a,2]{x=Soc}\n5. ()  R[3,4]",
+        LISTED + "4. Mortal(Soc) (resolving 1 with 2, putting Soc for x)\n5. F -- 3,4",
+        LISTED + "4. [1,2] Mortal(Soc)\n5 []  (3)+(4)",
+        LISTED + "From 1 and 2: Mortal(Soc) (4)\nFrom 3 and 4: empty clause",
+        LISTED + "Resolving (1) and (2) with x/Soc gives (4) Mortal(Soc).\n5. [] 3,4",
+        "a. {~Man(x), Mortal(x)} Premise 2\nb. Man(Soc) (from S1)\n1c. ~Mortal(Soc)\n"
+        "d. Mortal(Soc) (a, b; x/Soc)\ne. [] (1c,d)",
+        "| # | Clause | From |\n|---|---|---|\n| 1 | ~Man(x) \\| Mortal(x) | KB |\n"
+        "| 2 | Man(Soc) | KB |\n| 3 | ~Mortal(Soc) | |\n| 4 | Mortal(Soc) | 1, 2 x=Soc |\n"
+        "| 5 | □ | 3, 4 |",
+    ],
+)
+def test_reasons_in_the_writers_own_words(proof):
+    kb = KnowledgeBase.parse(SOCRATES)
+    assert kb.verify("Mortal(Soc)", proof).valid
+    assert not kb.verify("Mortal(Bob)", proof).valid
+    slip = re.sub(r"(?<=x[=/])Soc|Soc(?= for)", "Man", proof)
+    assert slip == proof or not kb.verify("Mortal(Soc)", slip).valid

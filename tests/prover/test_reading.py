@@ -195,3 +195,81 @@ def test_includes(tmp_path, monkeypatch):
     (tmp_path / "near.ax").write_text("include('main.p').")
     with pytest.raises(InputError, match=r"cycle: main\.p → near\.ax → main\.p"):
         KnowledgeBase.load(tmp_path / "main.p")
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("(∀x)(∃y) Loves(x,y)", "∀x ∃y Loves(x, y)"),
+        ("∀x∃yLoves(x,y)", "∀x ∃y Loves(x, y)"),
+        ("∀xP(x)", "∀x P(x)"),
+        ("∀xPos(Left(xPos))", "∀xPos Left(xPos)"),
+        ("exists(x)(P(x))", "∃x P(x)"),
+        ("for all x, there exists y R(x, y)", "∀x ∃y R(x, y)"),
+        ("∀x, man(x) → mortal(x)", "∀x (man(x) → mortal(x))"),
+        ("∀a,b(a = b)", "∀a ∀b (a = b)"),
+        ("∀ m c Mother(c) = m", "∀m ∀c (Mother(c) = m)"),
+        ("forall a b (P(a, b))", "∀a ∀b P(a, b)"),
+        ("∀x p (x)", "∀x p(x)"),
+        ("∄x P(x)", "¬∃x P(x)"),
+        ("(a) A V Rain()", "A ∨ Rain"),
+        ("(A) V B", "A ∨ B"),
+        ("{{P, Q}, {~P}}", "(P ∨ Q) ∧ ¬P"),
+        ("Likes(_, Ann)", "∀_1 Likes(_1, Ann)"),
+        ("P([1 + 2] * 3)", "P((1 + 2) * 3)"),
+        ("Member(A, [A])", "Member(A, '[|]'(A, '[]'))"),
+    ],
+)
+def test_other_notations(text, meaning):
+    assert formulas(text) == [meaning]
+    assert formulas(meaning) == [meaning]
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        (":- dynamic p/1.\np(X) :- a(X), b ; c(X).", "∀X ((a(X) ∧ b) ∨ c(X) → p(X))"),
+        ("p(X) :- a(X), (b ; fail).", "∀X (a(X) ∧ (b ∨ false) → p(X))"),
+        ("p(N, M) :- M is N-1, M =\\= 2.", "∀N ∀M (M = N - 1 ∧ M ≠ 2 → p(N, M))"),
+        ("p(X) :- X \\= a, dif(X, b).", "∀X (X ≠ a ∧ X ≠ b → p(X))"),
+        ("m(X, [a, X|T]).", "∀X ∀T m(X, '[|]'(a, '[|]'(X, T)))"),
+    ],
+)
+def test_prolog(text, meaning):
+    assert formulas(text, prolog=True) == [meaning]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("∀x (Fx → Gx)", "F(x)"),
+        ("ForAll(x, Implies(P(x), Q(x)))", "no quantifier"),
+        ("{P, {Q}}", "both clauses and literals"),
+        ("Goals:\nP\nQ", "taken as true"),
+        ("p(N) :- q(N-1).", "subtraction"),
+        ("p :- q, !.", "cut"),
+        ("p :- \\+ q.", "negation as failure"),
+        ("[~P, Q]", "comma"),
+        ("P(())", "one term"),
+    ],
+)
+def test_what_would_be_misread_is_refused(text, words):
+    with pytest.raises(InputError) as caught:
+        read(text)
+    assert words in str(caught.value)
+
+
+@pytest.mark.parametrize("label", ["Query:", "Conclusion:", "prove:", "goal2:", "?-"])
+def test_a_goal_under_another_name_is_no_premise(label):
+    kb = KnowledgeBase.parse(f"a -> b\n{label} b")
+    assert kb.prove("b").verdict == kb.prove().verdict == "independent"
+
+
+def test_such_a_label_stays_a_premise_through_convert():
+    kb = KnowledgeBase.parse("fof(conclusion, axiom, p).", language="tptp")
+    assert len(KnowledgeBase.parse(kb.convert("fol"))) == 1
+
+
+@pytest.mark.parametrize("text", ["∀x (∃y Owns(x,y) ∧ Dog(y) → Happy(x))", "- P", "p :- a \\= b."])
+def test_a_likely_misreading_gets_a_note(text):
+    assert read(text).notes

@@ -9,7 +9,9 @@ import pytest
 from aiplab import KnowledgeBase
 from aiplab.cli.shell import catalogue
 from aiplab.cli.shell.arguments import arrange
+from aiplab.cli.shell.desk import Desk
 from aiplab.cli.shell.expectation import Expectation, look_up
+from aiplab.cli.shell.interpreter import Interpreter
 from aiplab.cli.shell.words import split
 from aiplab.errors import InputError
 from aiplab.files import shipped
@@ -220,3 +222,11 @@ def test_help_lists_every_command(pipe):
     listed = {line.split()[0] for line in pipe("help").out.splitlines() if line[:2] == "  "}
     assert listed >= set(catalogue.NAMES)
     assert "Example:" in pipe("help bayes query").out
+
+
+def test_undo_takes_back_each_tell_with_its_names():
+    desk = Desk()
+    lines = ["tell P(A)", "tell Q(A); goal: Q(A)", "tell R(A)", "undo", "undo", "tell Q(A, B)"]
+    assert not Interpreter(desk).run([*lines, "retract S1", "tell P", "undo", "undo"])
+    assert [str(one) for one in desk.kb.statements] == ["S1: P(A)", "S2: Q(A, B)"]
+    assert not desk.kb.goals and desk.document.text("kb.fol") == "P(A)\nQ(A, B)\n"

@@ -14,7 +14,6 @@ from aiplab.clock import TimeUp, deadline
 from aiplab.errors import InputError, Place
 from aiplab.files import read_text, write_atomic
 from aiplab.logic.source import Statement
-from aiplab.prover.knowledge import KnowledgeBase
 from aiplab.prover.schedule import collector_paused
 from aiplab.prover.verdict import contradiction
 
@@ -37,7 +36,7 @@ class Change(NamedTuple):
 
 class Desk(session.Session):
     def __init__(self, confined: bool = False) -> None:
-        self.document = Document(KnowledgeBase())
+        self.document = Document.empty()
         super().__init__(self.document.kb)
         self.confined = confined
         self.changes: deque[Change] = deque(maxlen=MAX_UNDO)
@@ -54,7 +53,7 @@ class Desk(session.Session):
 
     @property
     def unsaved(self) -> bool:
-        return bool(self.document.passages) and self.document.kb is not self.stored.kb
+        return bool(self.document.log) and self.document.state is not self.stored.state
 
     def change(self, words: str, document: Document, forget: bool = False) -> None:
         self.changes.append(Change(words, self.document, self.kept if forget else None))
@@ -62,11 +61,15 @@ class Desk(session.Session):
         self.kept = {} if forget else self.kept
         self.practice = None
 
+    def restore(self, document: Document) -> None:
+        self.document = document.restored()
+        self.kb = self.document.kb
+
     def undo(self) -> str:
         if not self.changes:
             raise InputError("there is nothing to undo")
         change = self.changes.pop()
-        self.document, self.kb = change.document, change.document.kb
+        self.restore(change.document)
         self.kept = self.kept if change.kept is None else change.kept | self.kept
         return change.words
 

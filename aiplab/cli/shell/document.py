@@ -7,17 +7,12 @@ from typing import NamedTuple
 from aiplab.errors import InputError, Place
 from aiplab.files import read_text
 from aiplab.logic.source import Source, Statement
-from aiplab.logic.statements import Cutter
-from aiplab.logic.tptp import SUFFIXES
+from aiplab.logic.statements import Cutter, premise_label
 from aiplab.prover.knowledge import KnowledgeBase
+from aiplab.prover.store import Mark, language_of
 
 _GAP = "\0"
 _ENDINGS = ("SEMICOLON", "DOT")
-
-
-def language_of(path: str | Path) -> str:
-    suffix = Path(path).suffix.lower()
-    return "tptp" if suffix in SUFFIXES else "prolog" if suffix == ".pl" else "fol"
 
 
 class Passage(NamedTuple):
@@ -29,30 +24,51 @@ class Passage(NamedTuple):
 
 
 class Document(NamedTuple):
-    """Never changed once made, which is what makes `undo` and a failed command safe."""
+    """One state of the KB.
+
+    `tell` appends to the KB and the log that earlier states share, for a copy each time would make
+    a long script quadratic. `restored` cuts them back, for `undo` and after a failed command.
+    """
 
     kb: KnowledgeBase
-    passages: tuple[Passage, ...] = ()
+    mark: Mark
+    log: list[Passage]
+    length: int
     # Where a bare `save` writes.
     file: str = ""
+    # Shared by the documents that are one state.
+    state: object = None
+
+    @classmethod
+    def of(cls, kb: KnowledgeBase, log: list[Passage], file: str = "") -> "Document":
+        return cls(kb, kb.mark(), log, len(log), file, object())
+
+    @classmethod
+    def empty(cls) -> "Document":
+        return cls.of(KnowledgeBase(), [])
 
     @classmethod
     def load(cls, path: Path, file: str) -> "Document":
         text = read_text(path)
         kb = KnowledgeBase.parse(text, str(path), language_of(path))
-        return cls(kb, (Passage(text, kb.statements + kb.goals, kb.language),), file)
+        return cls.of(kb, [Passage(text, kb.statements + kb.goals, kb.language)], file)
+
+    def restored(self) -> "Document":
+        """This state, without what has been told since."""
+        if self.kb.mark() == self.mark and len(self.log) == self.length:
+            return self
+        return self._replace(kb=self.kb.copy(self.mark), log=self.log[: self.length])
 
     def tell(self, text: str, file: str, comment: str = "") -> "Document":
-        kb = self.kb.copy()
-        told = kb.tell(text, file) + kb.goals[len(self.kb.goals) :]
-        language = "fol" if kb.language == "fol" else "prolog"
-        passage = Passage(text + comment, told, language)
-        return Document(kb, (*self.passages, passage), self.file)
+        told = self.kb.tell(text, file) + self.kb.goals[self.mark.goals :]
+        language = "fol" if self.kb.language == "fol" else "prolog"
+        self.log.append(Passage(text + comment, told, language))
+        return Document.of(self.kb, self.log, self.file)
 
     def retract(self, names: list[str]) -> tuple["Document", list[Statement]]:
         kb = self.kb.copy()
         gone = [statement for name in names for statement in kb.retract(name)]
-        return Document(kb, self.passages, self.file), gone
+        return Document.of(kb, self.log.copy(), self.file), gone
 
     def text(self, file: str) -> str:
         """What to save under this name. It is read back, and must give the same KB."""
@@ -61,7 +77,7 @@ class Document(NamedTuple):
             fix = "Name a .fol file; `convert` makes TPTP of that."
             raise InputError("save writes .fol and .pl files", Place(file), fix)
         kept = {*self.kb.statements, *self.kb.goals}
-        parts = [_written(passage, kept, language).rstrip() for passage in self.passages]
+        parts = [_written(passage, kept, language).rstrip() for passage in self.log]
         text = "".join(part + "\n" for part in parts if part)
         try:
             same = _formulas(KnowledgeBase.parse(text, file, language)) == _formulas(self.kb)
@@ -104,7 +120,7 @@ def _written(passage: Passage, kept: set[Statement], language: str) -> str:
 
 def _labelled(statement: Statement) -> str:
     label = re.sub(r"\W", "_", statement.label)
-    label = "goal" if statement.role == "conjecture" else label + "_" * (label.lower() == "goal")
+    label = "goal" if statement.role == "conjecture" else premise_label(label)
     return f"{label}: {statement.formula}"
 
 

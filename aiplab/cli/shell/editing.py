@@ -8,12 +8,12 @@ import typer
 
 from aiplab.cli.command import Outcome, command, note
 from aiplab.cli.shell import desk
-from aiplab.cli.shell.document import Document, language_of
+from aiplab.cli.shell.document import Document
 from aiplab.display.page import Page
 from aiplab.errors import InputError, Place
 from aiplab.files import locate, read_text
 from aiplab.logic.source import Statement
-from aiplab.prover.knowledge import KnowledgeBase
+from aiplab.prover.store import language_of
 
 _LAB_FILES = {
     ".bif": "Name it in a command, such as `bayes show {}`; it is kept from then on.",
@@ -65,7 +65,7 @@ def load(
     if advice := _LAB_FILES.get(Path(file).suffix.lower()):
         raise InputError("this file is not a KB", Place(file), advice.format(file))
     path = locate(file)
-    if add and here.document.passages:
+    if add and here.document.log:
         if not language_of(path) == here.document.kb.language != "tptp":
             cause = "only a .fol file adds to a .fol KB, and a .pl file to a .pl KB"
             raise InputError(cause, Place(file), "`convert` changes a file's language.")
@@ -76,7 +76,7 @@ def load(
         if here.unsaved:
             note("this replaces a KB that was not saved; `undo` brings it back")
         here.stored = document
-        here.seen[os.path.realpath(path)] = document.passages[0].text
+        here.seen[os.path.realpath(path)] = document.log[0].text
     here.change(f"load {file}", document)
     for remark in document.kb.notes:
         note(remark)
@@ -101,7 +101,7 @@ def tell(
     here = desk.current()
     _not_in_practice(here)
     document = here.document.tell(statement, "<statement>", here.comment)
-    told = document.passages[-1].statements
+    told = document.log[-1].statements
     if not told or told[0].source is None:
         raise InputError("the statement is empty", fix="Give one, such as Cat(Tom).")
     # A later message that points back here names the statement.
@@ -195,7 +195,7 @@ def reset() -> Outcome:
       reset
     """
     here = desk.current()
-    here.change("reset", Document(KnowledgeBase()), forget=True)
+    here.change("reset", Document.empty(), forget=True)
     return _said({"size": 0}, "The KB is empty. `undo` brings it back.")
 
 

@@ -59,6 +59,7 @@ class Interpreter:
             desk.last = None
         with session.using(desk):
             code, error = app.attempt(lambda: self._dispatch(name, text, words))
+            desk.restore(desk.document)  # in case a `tell` broke off
             sys.stdout.flush()
             status = error.status if isinstance(error, Unmet) else Status(code)
             failure = error and self._located(error, text, number)

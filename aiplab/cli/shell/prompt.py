@@ -63,7 +63,7 @@ def _keys(completer: LineCompleter) -> KeyBindings:
 
 
 def greet(desk: Desk) -> None:
-    start = "`list` or `prove`" if desk.document.passages else "`load ava.fol` and then `prove`"
+    start = "`list` or `prove`" if desk.document.log else "`load ava.fol` and then `prove`"
     if not desk.practice:
         print(f"aiplab {aiplab.__version__}. Try {start}. `help` lists the commands.")
 

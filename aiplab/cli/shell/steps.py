@@ -7,13 +7,13 @@ import typer
 
 from aiplab.cli.command import Outcome, Status, Timeout, command
 from aiplab.cli.shell import desk
-from aiplab.cli.shell.document import language_of
 from aiplab.clock import deadline
 from aiplab.display import practice as display
 from aiplab.errors import InputError, Place
 from aiplab.logic import proof as rules
 from aiplab.logic.syntax import clause_text
 from aiplab.prover.result import INCONSISTENT, PROVED, premise_json, step_json
+from aiplab.prover.store import language_of
 
 if TYPE_CHECKING:
     from aiplab.logic.proof import Line, Proof
