@@ -63,7 +63,11 @@ class Pegasus:
             raise LimitError(f"PEGASUS takes up to {MAX_STATES:,} states, not {len(world):,}")
         acting = np.flatnonzero(~world.terminal)
         horizon = settings.max_steps or world.max_steps or max(200, len(world) // 2)
-        count = settings.scenarios or max(4000, 2 * len(acting))
+        # Each trial replays the scenarios, so a small budget must leave room for two rounds.
+        budget = settings.episodes or (settings.steps and settings.steps // horizon + 1)
+        affordable = max(len(acting), budget // (2 * int(world.legal.sum()))) if budget else None
+        usual = max(4000, 2 * len(acting))
+        count = settings.scenarios or min(usual, affordable or usual)
         if count * max(horizon, len(world)) > MAX_NUMBERS:
             cause = f"{count:,} scenarios of {horizon:,} steps are too many to keep"
             raise InputError(cause, fix="Lower --scenarios or --max-steps.")

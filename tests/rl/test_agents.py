@@ -133,3 +133,12 @@ def test_return():
     world = rl.parse('map = "S . +8"\nstep = -1\ndiscount = 0.5')
     episode = rl.episode(world, [1, 1, 0])
     assert (episode.terms, episode.total) == ([-1, -1, 8], -1 - 0.5 + 2)
+
+
+@pytest.mark.parametrize("budget", [{"episodes": 200}, {"steps": 2000}])
+def test_pegasus_searches_within_a_small_budget(budget):
+    solution = rl.solve(rl.parse('map = "S +1"\nstep = -0.1'))
+    for seed in range(4):
+        run = rl.train(solution, "pegasus", settings=Settings(**budget), seed=seed)
+        assert run.estimate == approx(0.9)
+        assert all(getattr(run.tally, name) <= most for name, most in budget.items())
