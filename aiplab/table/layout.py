@@ -206,9 +206,9 @@ def _without_margins(rows: list[Row], width: int, notes: list[str]) -> list[Row]
 
 
 def is_legend(cells: Sequence[str]) -> bool:
-    """Whether a row holds only dashes and units in brackets. One short dash is a missing value."""
+    """Whether a row holds only dashes and units in brackets. A lone short dash is a gap."""
     filled = [cell for cell in cells if cell]
-    enough = len(filled) > 1 or not all(map(is_missing, filled))
+    enough = bool(filled) and (len(cells) > 1 or not is_missing(cells[0]))
     return enough and all(map(_LEGEND.fullmatch, filled))
 
 

@@ -206,7 +206,7 @@ def test_learning_from_files(cli, tmp_path):
     assert run.status == 1 and "5 steps in 2 sequences" in run.out
 
 
-@pytest.mark.parametrize("under", ["-,-", "---,---", "(d),", "[n],[seen]"])
+@pytest.mark.parametrize("under", ["-,-", "-,", "---,---", "(d),", "[n],[seen]"])
 def test_dashes_or_units_under_the_header_are_no_step(cli, pipe, tmp_path, under):
     text = f"day,observation\n{under}\n1,umbrella\n2,umbrella\n"
     (tmp_path / "seen.csv").write_text(text)
