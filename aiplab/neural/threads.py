@@ -8,7 +8,6 @@ import sys
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 _UNTHREADED = 2**18  # multiplications, up to which BLAS keeps to one thread by itself
@@ -17,7 +16,8 @@ _WORTH_THREADS = 2**25
 
 def threads_for(multiplications: int) -> AbstractContextManager[object]:
     """A block in which the largest matrix product is of this size."""
-    if _UNTHREADED < multiplications < _WORTH_THREADS and (pools := _pools("numba" in sys.modules)):
+    if _UNTHREADED < multiplications < _WORTH_THREADS:
+        pools = _pools("numba" in sys.modules)
         limit: AbstractContextManager[object] = pools.limit(limits=1, user_api="blas")
         return limit
     return nullcontext()
@@ -25,6 +25,8 @@ def threads_for(multiplications: int) -> AbstractContextManager[object]:
 
 @cache
 def _pools(compiled: bool) -> Any:
+    from threadpoolctl import ThreadpoolController
+
     if compiled:
         import_module("scipy.linalg.cython_blas")  # Numba calls SciPy's BLAS, not NumPy's
-    return find_spec("threadpoolctl") and import_module("threadpoolctl").ThreadpoolController()
+    return ThreadpoolController()
