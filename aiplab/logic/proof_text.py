@@ -59,7 +59,8 @@ _RESULT = _pattern(rf"[\s,;:]*(?:{_RESULT_WORD}\s*:?\s*)+(?P<rest>.*)")
 _LITERAL = r"(?:[¬~□{]|\[\]|[^\W\d]\w*\()"
 _LABELLED = _pattern(
     rf"(?:\((?P<a>{_NUMBERED})\)[:.]?|\[(?P<b>{_NUMBERED})\][:.]?(?=\s+[^\s∨|])"
-    rf"|(?P<c>{_ID})\s*:(?!-)|(?P<d>[A-Za-z]?\d+[a-z]?)[.)]|(?P<e>[a-z](?=\. )|\d+(?=\s+{_LITERAL}))\.?)"
+    rf"|(?P<c>{_ID})\s*:(?!-)|(?P<d>[A-Za-z]?\d+[a-z]?)[.)]"
+    rf"|(?P<e>[a-z](?=\. )|\d+(?=\s+{_LITERAL}))\.?)"
     r"\s*(?P<clause>.*)"
 )
 _WHY = (

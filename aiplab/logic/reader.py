@@ -99,9 +99,9 @@ def only_goal(reading: Reading) -> Statement:
     return reading.goals[0]
 
 
-def read_formula(text: str, file: str = "<formula>") -> Formula:
+def read_formula(text: str, file: str = "<formula>", prolog: bool = False) -> Formula:
     """One formula. Its free variables stay free."""
-    return only_goal(read(text, file, questions=True)).formula
+    return only_goal(read(text, file, prolog=prolog, questions=True)).formula
 
 
 def _prefixes(operand: Node) -> list[Node]:
@@ -438,7 +438,7 @@ class _Builder:
 
     def application(self, head: Node, arguments: list[Node], is_predicate: bool) -> Term:
         name = _name(head)
-        if head.kind == "NAME" and name in self.bound:
+        if head.kind == "NAME" and (name in self.bound or name in self.free):
             role = "predicate" if is_predicate else "function"
             fix = "A variable can only be an argument or a side of an equation."
             raise self.error(head, f"{name} is a variable, but is used here as a {role}", fix)

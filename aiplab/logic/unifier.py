@@ -15,7 +15,8 @@ from aiplab.logic.inference import standardise_apart
 from aiplab.logic.reader import read_formula
 from aiplab.logic.shown import Shown
 from aiplab.logic.substitution import Substitution, occurs, substitute
-from aiplab.logic.syntax import Atom, Literal, Not, Term
+from aiplab.logic.syntax import Atom, Literal, Not, Term, looks_like_variable
+from aiplab.parsing.driver import grammar
 
 # A unifier can be exponentially larger than its terms.
 MAX_SIZE = 100_000
@@ -95,15 +96,28 @@ def unification(left: Term, right: Term) -> Unification:
     return result
 
 
-def _read_side(text: str, file: str) -> Literal:
+def _in_prolog(text: str) -> bool:
+    """As in p(X, a): a lone capital that .fol refuses, and no other sign of its convention."""
+    kinds, texts = grammar("fol").scan(text)
+    names = [
+        (name, after == "_OPEN")
+        for kind, name, after in zip(kinds, texts, [*kinds[1:], ""], strict=False)
+        if kind == "NAME"
+    ]
+    if any(name[0].isupper() if applied else looks_like_variable(name) for name, applied in names):
+        return False
+    return any(len(name) == 1 and "U" <= name <= "Z" for name, _ in names)
+
+
+def _read_side(text: str, file: str, prolog: bool) -> Literal:
     """A literal, or a term as if it were one."""
     try:
-        formula = read_formula(f"{text} = 0", file)
+        formula = read_formula(f"{text} = 0", file, prolog)
         if isinstance(formula, Atom):
             return Literal(True, formula.term.args[0])
     except InputError:
         pass  # Reading it as a formula gives the better message.
-    formula = read_formula(text, file)
+    formula = read_formula(text, file, prolog)
     body = formula.body if isinstance(formula, Not) else formula
     if not isinstance(body, Atom):
         raise InputError(f"{formula} is not a term or a literal", fix="Give one such as P(x, A).")
@@ -116,8 +130,11 @@ def unify(a: str, b: str) -> Unification:
     >>> unify("Knows(John, x)", "Knows(y, Mother(y))").to_json()["unifier"]
     {'y': 'John', 'x': 'Mother(John)'}
     """
-    left, right = _read_side(a, "<A>"), _read_side(b, "<B>")
+    prolog = _in_prolog(f"{a}, {b}")
+    left, right = _read_side(a, "<A>", prolog), _read_side(b, "<B>", prolog)
     result = unification(left.atom, right.atom)
+    if prolog:
+        result.notes.append("read as in Prolog, where capitalised names are variables")
     if left.positive != right.positive:
         result.notes.append("the signs differ, so these are the atoms that resolution would unify")
     apart = standardise_apart((left,), (right,), set())

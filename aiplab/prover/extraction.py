@@ -242,10 +242,9 @@ class Extraction:
         if not (self.equates and self.found) or has_functions(formulas):
             return False
         result.complete = True
-        try:
-            self.collect()
-        finally:
-            self.named, result.limit = result.complete, ""
+        self.named = True  # so that what it finds is kept, should time run out
+        self.collect()
+        self.named, result.limit = result.complete, ""
         return self.named
 
     def has_no_answer(self) -> bool:

@@ -33,6 +33,7 @@ from aiplab.prover.shortest import shorten
 MAX_ROWS = 500
 # And so many answers that are no names are compared with those that are.
 MAX_COMPARED = 20
+_ROUNDS = (WORK // 3, 4 * WORK, 40 * WORK)
 
 
 class Wording:
@@ -135,17 +136,27 @@ def by_name(forms: list[ClauseForm], names: Names, result: Answers, words: Wordi
         for row in product(things, repeat=len(query.free))
         if frozenset([row]) not in listed
     }
+    every, sure = rows.copy(), True
     while (finding := attempt([*forms, *rows])) and finding.proof:
         needed = core(forms, list(rows), finding.proof)
         if not needed.forms:
             return  # the KB contradicts itself
-        complete = complete and needed.minimal
+        sure = sure and needed.minimal
         some = [rows[form] for form in needed.forms]
         if not any(other <= set(some) for other in listed):
             listed.add(frozenset(some))
             proof = partial(derive, some, needed.proof)
             result.found.append(Answer(query.free, some, words, proof))
         del rows[needed.forms[-1]]
+    # A puzzle can be too hard for that: then each row gets a turn of its own, longer each round.
+    pending = {} if sure and finding else {g: r for g, r in every.items() if {r} not in listed}
+    for work in _ROUNDS:
+        for goal, row in list(pending.items()):
+            if (finding := attempt(forms, goal, work)) is not None:
+                del pending[goal]
+            if finding and finding.proof:
+                result.found.append(Answer(query.free, [row], words, partial(_same, finding.proof)))
+                _drop_weaker(result)
     plain = [one for one in result.found if all(t in things for row in one.rows for t in row)]
     known = list(dict.fromkeys(row for one in plain for row in one.rows))
     for answer in [one for one in result.found if plain and one not in plain][:MAX_COMPARED]:
@@ -154,10 +165,19 @@ def by_name(forms: list[ClauseForm], names: Names, result: Answers, words: Wordi
         covered = attempt(forms, denial(quantify(FORALL, list(free_variables(same)), same)))
         if covered and covered.proof:
             result.found.remove(answer)
+    _drop_weaker(result)
+    if complete and not pending:
+        result.complete, result.limit = True, ""
+
+
+def _same(proof: Proof) -> Proof:
+    return proof
+
+
+def _drop_weaker(result: Answers) -> None:
+    """With Ann as an answer, "Ann or Bob" says nothing more."""
     definite = {answer.rows[0] for answer in result.found if len(answer.rows) == 1}
     result.found = [a for a in result.found if len(a.rows) == 1 or definite.isdisjoint(a.rows)]
-    if complete and finding is not None:
-        result.complete, result.limit = True, ""
 
 
 def _is_universal(row: Row) -> bool:

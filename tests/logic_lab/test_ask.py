@@ -6,7 +6,7 @@ import pytest
 from aiplab import InputError, KnowledgeBase
 from aiplab.files import locate
 from aiplab.logic.checker import ProofError, step_follows
-from aiplab.prover import extraction, knowledge
+from aiplab.prover import extraction, knowledge, naming
 from aiplab.prover.extraction import answer_form
 from aiplab.prover.facts import Backward, FactIndex
 from aiplab.prover.saturation import RUNNING
@@ -288,3 +288,14 @@ def test_the_route_for_large_kbs_agrees_beyond_horn(seed, monkeypatch):
     if result.complete and "unknown" not in whole.values() and result.conflict is None:
         found = {answer["x"] for answer in result.answers} & set(names)
         assert found == {name for name in names if whole[name] == "proved"}
+
+
+def test_names_are_tried_one_at_a_time_when_all_at_once_is_too_hard(monkeypatch):
+    attempt = naming.attempt
+
+    def with_a_goal_only(forms, goal=None, work=naming.WORK):
+        return attempt(forms, goal, work) if goal else None
+
+    monkeypatch.setattr(naming, "attempt", with_a_goal_only)
+    result = KnowledgeBase.parse("Flies(Superman); Clark = Superman; Cat(Tom)").ask("Flies(x)")
+    assert sorted(one["x"] for one in result.answers) == ["Clark", "Superman"] and result.complete

@@ -110,3 +110,8 @@ def test_each_stage_keeps_the_models(seed):
                 for tables in product(*[product([0, 1], repeat=2**arity) for _, arity in made])
             )
             assert any(Model(2, w, given | w).satisfies([closed]) for w in worlds) == wanted
+
+
+def test_unify_takes_prolog_terms(cli):
+    assert cli("unify", "p(X, a)", "p(b, Y)", "--json").json["unifier"] == {"X": "b", "Y": "a"}
+    assert cli("unify", "p(X, y)", "p(b, a)").status == 2

@@ -248,6 +248,7 @@ def test_prolog(text, meaning):
         ("Goals:\nP\nQ", "taken as true"),
         ("p(N) :- q(N-1).", "subtraction"),
         ("p :- q, !.", "cut"),
+        ("p(X) :- X.", "is a variable"),
         ("p :- \\+ q.", "negation as failure"),
         ("[~P, Q]", "comma"),
         ("P(())", "one term"),

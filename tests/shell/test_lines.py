@@ -230,3 +230,10 @@ def test_undo_takes_back_each_tell_with_its_names():
     assert not Interpreter(desk).run([*lines, "retract S1", "tell P", "undo", "undo"])
     assert [str(one) for one in desk.kb.statements] == ["S1: P(A)", "S2: Q(A, B)"]
     assert not desk.kb.goals and desk.document.text("kb.fol") == "P(A)\nQ(A, B)\n"
+
+
+def test_a_line_runs_on_after_a_connective():
+    desk = Desk()
+    lines = ["tell g(X) :-  # a rule", "  p(X),", "  q(X).", "tell p(a) &", "q(a)", "?- g(x)"]
+    assert not Interpreter(desk).run(lines)
+    assert desk.last()["answers"] == [{"x": "a"}]

@@ -24,7 +24,7 @@ OWN = {
     "help": ("control", "help_"),
     "quit": ("control", "quit_"),
 }
-ALIASES = {"exit": "quit", "?": "help", "--help": "help", "-h": "help"}
+ALIASES = {"exit": "quit", "?": "help", "?-": "ask", "--help": "help", "-h": "help"}
 NAMES = [*OWN, *(name for name in app.COMMANDS if name != "repl")]
 
 

@@ -22,7 +22,7 @@ from aiplab.cli.shell.completion import LineCompleter
 from aiplab.cli.shell.desk import Desk
 from aiplab.cli.shell.highlight import LineLexer
 from aiplab.cli.shell.interpreter import Interpreter
-from aiplab.cli.shell.words import commands, open_brackets
+from aiplab.cli.shell.words import breaks_off, commands, open_brackets
 
 
 def _history() -> History:
@@ -42,9 +42,10 @@ def _keys(completer: LineCompleter) -> KeyBindings:
 
     @keys.add("enter")
     def enter(event: KeyPressEvent) -> None:
-        """An open bracket asks for another line. An empty line gives up on it."""
+        """An open bracket or a last connective asks for another line. An empty one gives up."""
         buffer = event.current_buffer
-        if open_brackets(buffer.text) and buffer.text.rpartition("\n")[2].strip():
+        last = buffer.text.rpartition("\n")[2]
+        if last.strip() and (open_brackets(buffer.text) or breaks_off(buffer.text, last)):
             buffer.insert_text("\n")
         else:
             buffer.validate_and_handle()

@@ -13,6 +13,8 @@ _TOKEN = re.compile(
     re.MULTILINE,
 )
 _WHOLLY_QUOTED = re.compile(QUOTED)
+_TAKES_FORMULA = re.compile(r"\s*(?:tell|prove|ask|cnf|practice)\s")
+_LINKS = (*"&|∧∨→↔⇒⇔,", "->", "=>", ":-")
 _FIRST_WORD = re.compile(r"([a-z]+)(?:\s*$| +[^\s&|∧∨→↔=,)])")
 
 
@@ -59,11 +61,17 @@ def open_brackets(text: str, depth: int = 0) -> int:
     return depth
 
 
-def commands(lines: Iterable[str], names: Container[str]) -> Iterator[tuple[int, str]]:
-    """Each command with the number of its first line. It runs on while a bracket is open.
+def breaks_off(first: str, last: str) -> bool:
+    """Whether a command that takes a formula ends, on its last line, in a connective."""
+    words = split(last) if _TAKES_FORMULA.match(first) else []
+    return bool(words) and words[-1].text.endswith(_LINKS)
 
-    A line that opens with one of the commands' `names` starts afresh, so that one missing
-    bracket does not swallow the rest of a script.
+
+def commands(lines: Iterable[str], names: Container[str]) -> Iterator[tuple[int, str]]:
+    """Each command with the number of its first line.
+
+    It runs on while a bracket is open, or after a connective. But a line that opens with one of the
+    commands' `names` starts afresh, so that one slip does not swallow the rest of a script.
     """
     held: list[str] = []
     first = depth = 0
@@ -74,7 +82,7 @@ def commands(lines: Iterable[str], names: Container[str]) -> Iterator[tuple[int,
         first = first if held else number
         held.append(line.rstrip("\r\n").lstrip("\ufeff"))
         depth = open_brackets(held[-1], depth)
-        if not depth:
+        if not depth and not (line.strip() and breaks_off(held[0], held[-1])):
             yield first, "\n".join(held)
             held = []
     if held:
