@@ -15,12 +15,12 @@ from setuptools.errors import BaseError, CCompilerError
 
 ROOT = Path(__file__).parent
 LOGIC = (
-    "arithmetic checker clause_form definitions inference model proof reader source statements "
-    "substitution syntax tptp"
+    "arithmetic checker clause_form definitions inference model proof reader scope source "
+    "statements substitution syntax tptp"
 )
 PROVER = (
-    "clauses explain finder flatten index ordering passive problem rewriting rules sat saturation "
-    "selection signature splitting subsumption terms unification"
+    "clauses domain explain finder flatten index ordering passive problem rewriting rules sat "
+    "saturation selection signature splitting subsumption terms unification"
 )
 COMPILED = [
     "aiplab/parsing/driver.py",

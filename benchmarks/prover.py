@@ -98,9 +98,8 @@ def compete(name, seconds, jobs, every):
             solved[prover].update([path] if one else [])
     print(f"| {name}, {seconds:g} s, {jobs} job(s) | Problems | aiplab | E |\n|---|--:|--:|--:|")
     for label, part in {"all": set(paths), "held out": held & set(paths)}.items():
-        print(
-            f"| {label} | {len(part)} | {len(solved['aiplab'] & part)} | {len(solved['E'] & part)} |"
-        )
+        ours, theirs = (len(some & part) for some in solved.values())
+        print(f"| {label} | {len(part)} | {ours} | {theirs} |")
     print(f"\nStatuses that conflict with the corpus or with each other: {wrong or 'none'}")
     sys.exit(bool(wrong))
 

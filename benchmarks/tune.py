@@ -31,8 +31,8 @@ from aiplab.prover.selection import SELECTIONS
 from aiplab.prover.strategy import Strategy
 
 M = 1_000_000
-TRIAL, DEEP, TOTAL = 4 * M, 14 * M, 80 * M
-BUDGETS = [M // 2, M, 3 * M // 2, 2 * M, 3 * M, 4 * M, 6 * M, 9 * M, 14 * M]
+TRIAL, DEEP, MODELS, TOTAL = 4 * M, 14 * M, 24 * M, 80 * M
+BUDGETS = [M // 2, M, 3 * M // 2, 2 * M, 3 * M, 4 * M, 6 * M, 9 * M, DEEP, MODELS]
 # A problem that the schedule already solves still counts this much: its like may not be solved.
 REPEAT = 0.2
 CHOICES = {
@@ -143,7 +143,7 @@ def explore(log, minutes, seed):
     classes = load()
     for kind, problems in classes.items():
         if not results(log, kind):
-            record(log, kind, None, problems, DEEP, {})
+            record(log, kind, None, problems, MODELS, {})
     while time.monotonic() < end:
         kind = rng.choices(list(classes), [len(one) for one in classes.values()])[0]
         problems, entries = classes[kind], results(log, kind)

@@ -21,6 +21,7 @@ _TITLES = {
     rules.REFLEXIVITY: "Reflexivity on {}",
     rules.EQUALITY_FACTORING: "Factor the equations of {}",
     rules.EVALUATION: "Evaluate {}",
+    rules.INSTANTIATION: "Instantiate {}",
 }
 _COLOURS = dict.fromkeys([verdicts.PROVED, "answered", "consistent", "valid", "unifier"], "green")
 _COLOURS |= dict.fromkeys([verdicts.DISPROVED, "invalid", "no unifier"], "red")

@@ -10,6 +10,7 @@ from aiplab.logic.proof import (
     EQUALITY_FACTORING,
     EVALUATION,
     FACTORING,
+    INSTANTIATION,
     PARAMODULATION,
     REFLEXIVITY,
     RESOLUTION,
@@ -97,6 +98,8 @@ def step_follows(line: Line) -> bool:
     if len(line.parents) != (2 if rule in (RESOLUTION, PARAMODULATION) else 1):
         return False
     first = _instance(line.parents[0].clause, line.unifier)
+    if rule == INSTANTIATION:
+        return result == set(first)
     if rule == EVALUATION:
         worked = [Literal(literal.positive, _value(literal.atom)) for literal in first]
         return result == {one for one in worked if _truth(one.atom) is not (not one.positive)}

@@ -17,6 +17,7 @@ from aiplab.logic.proof import (
     EQUALITY_FACTORING,
     EVALUATION,
     FACTORING,
+    INSTANTIATION,
     PARAMODULATION,
     REFLEXIVITY,
     RESOLUTION,
@@ -179,6 +180,10 @@ def paramodulants(first: Line, second: Line, symbols: set[str]) -> Iterator[Line
                 yield line
 
 
+def instantiate(parent: Line, theta: Substitution) -> Line:
+    return _step(INSTANTIATION, (parent,), parent.clause, (), theta)
+
+
 def evaluations(parent: Line) -> Iterator[Line]:
     clause = evaluate_clause(parent.clause)
     if clause is not None and clause != parent.clause:
@@ -191,6 +196,8 @@ def inferences(rule: str, parents: list[Line], symbols: set[str]) -> Iterator[Li
         return resolvents(parents[0], parents[1], symbols)
     if rule == PARAMODULATION:
         return paramodulants(parents[0], parents[1], symbols)
+    if rule == INSTANTIATION:
+        return iter([instantiate(parents[0], {})])  # the most general instance
     if rule == FACTORING:
         return factors(parents[0])
     if rule == REFLEXIVITY:

@@ -113,6 +113,9 @@ def mark_step(parents: list[Line], clause: Clause, symbols: set[str], rule: str 
     if len(parents) not in RULES:
         return Mark(None, f"a step has one or two parents, and this has {len(parents)}")
     possible = sorted(RULES[len(parents)], key=lambda one: one != rule)
+    # Only where it is named, or any slip that happens to give an instance would pass.
+    if rule == rules.INSTANTIATION and len(parents) == 1:
+        possible = [rule]
     for exact in (True, False):
         for tried in possible:
             for line in _attempts(tried, parents, symbols):
@@ -121,7 +124,7 @@ def mark_step(parents: list[Line], clause: Clause, symbols: set[str], rule: str 
                 if sigma is None or not step_follows(made := _concluding(line, clause, sigma)):
                     continue
                 remarks = [f"the rule is {tried}, not {rule}"] if rule not in ("", tried) else []
-                if not exact and len(line.clause) == len(clause):
+                if not exact and len(line.clause) == len(clause) and line.marked:
                     remarks.append(f"a most general unifier gives {clause_text(line.clause)}")
                 return Mark(made, "; ".join(remarks))
     found = [line for one in possible for line in islice(outcomes(one, parents, symbols), 50)]

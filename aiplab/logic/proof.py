@@ -32,6 +32,7 @@ PARAMODULATION: Final = "paramodulation"
 REFLEXIVITY: Final = "reflexivity"
 EQUALITY_FACTORING: Final = "equality-factoring"
 EVALUATION: Final = "evaluation"
+INSTANTIATION: Final = "instantiation"
 
 
 def clause_formula(clause: Clause) -> Formula:

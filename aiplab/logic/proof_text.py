@@ -30,6 +30,7 @@ _RULE_WORDS = {
     r"(?:para|de)modul\w+|rewrit\w+": rules.PARAMODULATION,
     r"reflexivity": rules.REFLEXIVITY,
     r"evaluat\w+": rules.EVALUATION,
+    r"instantiat\w+": rules.INSTANTIATION,
 }
 _RULE = rf"(?:{'|'.join(_RULE_WORDS)})"
 _JOIN = r"(?:\s*[,+&]\s*(?:and\s+)?|\s+(?:and|with|into|against)\s+)"

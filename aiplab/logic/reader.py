@@ -5,15 +5,19 @@ from typing import Final, final
 
 from aiplab.clock import pulse
 from aiplab.errors import InputError
+from aiplab.logic.arithmetic import MAX_DIGITS
+from aiplab.logic.scope import LEVEL, binders, first_wide, name_of, prefixes_of
 from aiplab.logic.source import MAX_DISTINCT, Reading, Source, Statement, Use
 from aiplab.logic.statements import Cutter, Piece, comma_error, is_goal_label
 from aiplab.logic.substitution import rename_free
 from aiplab.logic.syntax import (
     AND,
+    CONS,
     EXISTS,
     FORALL,
     IFF,
     IMPLIES,
+    NIL,
     OR,
     XOR,
     Atom,
@@ -29,20 +33,13 @@ from aiplab.logic.syntax import (
     join,
     looks_like_variable,
     quantify,
-    unquote,
     variable,
 )
 from aiplab.parsing.driver import MAX_DEPTH, Node
 
-# A list is made of these, under the names that SWI-Prolog gives them.
-NIL: Final = "'[]'"
-CONS: Final = "'[|]'"
-
-MAX_DIGITS: Final = 1000
 # Spelling out ∃! copies its body, so each level doubles the formula.
 MAX_UNIQUE_NESTING: Final = 8
 
-_LEVEL: Final = {"AND": 0, "OR": 1, "XOR": 1, "IMPLIES": 2, "IMPLIED": 2, "IFF": 3}
 _RELATIONS: Final = {
     "==": "=", "!=": "≠", "\\ne": "≠", "\\neq": "≠", "=<": "<=", "≤": "<=", "\\le": "<=",
     "\\leq": "<=", "≥": ">=", "\\ge": ">=", "\\geq": ">=", "<>": "≠", "/=": "≠", "=/=": "≠",
@@ -104,39 +101,6 @@ def read_formula(text: str, file: str = "<formula>", prolog: bool = False) -> Fo
     return only_goal(read(text, file, prolog=prolog, questions=True)).formula
 
 
-def _prefixes(operand: Node) -> list[Node]:
-    """The negations and quantifiers that open an operand, and last what they apply to."""
-    nodes = [operand]
-    while nodes[-1].kind == "negation" or nodes[-1].kind == "quantified":
-        nodes.append(nodes[-1].children[-1])
-    return nodes
-
-
-def _binders(node: Node) -> list[str]:
-    return [_name(child) for child in node.children if child.kind == "BOUND"]
-
-
-def _name(token: Node) -> str:
-    if token.kind == "QUOTED":
-        return unquote(token.text)
-    return token.text if token.text.isascii() else token.text.replace("′", "'").replace("’", "'")
-
-
-def _gather(operand: Node, later: set[str]) -> None:
-    """Turn the names unbound after an operand into those unbound from that operand on."""
-    if operand.kind == "NAME":
-        later.add(_name(operand))
-    elif operand.kind == "bracket":
-        for item in operand.children:
-            inner: set[str] = set()
-            _gather(item, inner)
-            later.update(inner)
-    else:
-        for child in reversed(operand.children[1 if operand.kind == "application" else 0 :]):
-            _gather(child, later)
-        later.difference_update(_binders(operand))
-
-
 @final
 class _Builder:
     def __init__(
@@ -190,7 +154,7 @@ class _Builder:
         if kind == "formula":
             return self.chain(children)
         if kind == "negation" or kind == "quantified":
-            return self.prefixed(_prefixes(node), 0, [])
+            return self.prefixed(prefixes_of(node), 0, [])
         if kind == "bracket" and len(children) == 1:
             return self.formula(children[0])
         if kind == "bracket" or kind == "sequence":
@@ -241,65 +205,25 @@ class _Builder:
 
     def chain(self, items: list[Node]) -> Formula:
         """Operands and connectives by turns."""
-        wide, depth = self.first_wide(items)
+        wide, depth = len(items), 0
+        if self.piece.has_quantifier:
+            wide, depth, ambiguous = first_wide(items, self.bound)
+            self.ambiguous = self.ambiguous or ambiguous
         parts = [self.formula(items[i]) for i in range(0, wide, 2)]
         if wide < len(items):
-            parts.append(self.prefixed(_prefixes(items[wide]), depth, items[wide + 1 :]))
+            parts.append(self.prefixed(prefixes_of(items[wide]), depth, items[wide + 1 :]))
         links = [items[i] for i in range(1, 2 * len(parts) - 1, 2)]
         for level in range(4):
             if links:
                 parts, links = self.group(parts, links, level)
         return parts[0]
 
-    def first_wide(self, items: list[Node]) -> tuple[int, int]:
-        """The first operand with a quantifier that reaches the end, and how many prefixes do."""
-        wide, depth = len(items), 0
-        if not self.piece.has_quantifier:
-            return wide, depth
-        opening = [
-            i
-            for i in range(0, len(items) - 1, 2)
-            if any(node.kind == "quantified" for node in _prefixes(items[i]))
-        ]
-        later: set[str] = set()
-        for i in range(len(items) - 1, opening[0] - 1 if opening else len(items), -2):
-            prefixes = _prefixes(items[i])
-            for count in range(1, len(prefixes)):
-                if any(n in later and n not in self.bound for n in _binders(prefixes[count - 1])):
-                    wide, depth = i, count
-            _gather(items[i], later)
-        for i in opening:
-            if i <= wide and self.reads_two_ways(items, i, depth if i == wide else 0):
-                self.ambiguous = True
-        return wide, depth
-
-    def reads_two_ways(self, items: list[Node], i: int, wide_prefixes: int) -> bool:
-        prefixes = _prefixes(items[i])
-        if prefixes[-1].kind == "bracket":
-            return wide_prefixes > 0
-        if wide_prefixes:
-            # The scope could as well end before the last arrow, if no variable is used after it.
-            arrows = [j for j in range(i + 1, len(items), 2) if _LEVEL[items[j].kind] >= 2]
-            after_arrow: set[str] = set()
-            for j in range(len(items) - 1, arrows[-1] if arrows else len(items), -2):
-                _gather(items[j], after_arrow)
-            names = [name for node in prefixes[:wide_prefixes] for name in _binders(node)]
-            return len(arrows) > 0 and after_arrow.isdisjoint(names)
-        kinds = [node.kind for node in prefixes]
-        after = max([_LEVEL[items[j].kind] for j in range(i + 1, len(items), 2)])
-        return (
-            "negation" in kinds[: kinds.index("quantified")]
-            or after >= 2
-            or any(items[j].kind == "XOR" for j in range(i + 1, len(items), 2))
-            or (i > 0 and _LEVEL[items[i - 1].kind] < after)
-        )
-
     def prefixed(self, prefixes: list[Node], wide: int, rest: list[Node]) -> Formula:
         """An operand whose first `wide` prefixes also cover the `rest` of its chain."""
         count = wide if rest else len(prefixes) - 1
         outer_bound, outer_nesting = len(self.bound), self.unique_nesting
         for node in prefixes[:count]:
-            names = _binders(node)
+            names = binders(node)
             self.bound.extend(names)
             self.unique_nesting += len(names) if node.children[0].kind == "UNIQUE" else 0
             if self.unique_nesting > MAX_UNIQUE_NESTING:
@@ -312,9 +236,9 @@ class _Builder:
             if node.kind == "negation":
                 body = Not(body)
             elif kind == "UNIQUE":
-                body = self.exactly_one(_binders(node), body)
+                body = self.exactly_one(binders(node), body)
             else:
-                body = quantify(FORALL if kind == "FORALL" else EXISTS, _binders(node), body)
+                body = quantify(FORALL if kind == "FORALL" else EXISTS, binders(node), body)
         del self.bound[outer_bound:]
         self.unique_nesting = outer_nesting
         return body
@@ -344,7 +268,7 @@ class _Builder:
         left: list[Node] = []
         start = 0
         for end in range(len(parts)):
-            if end == len(links) or _LEVEL[links[end].kind] != level:
+            if end == len(links) or LEVEL[links[end].kind] != level:
                 run = parts[start : end + 1]
                 joined.append(self.fold(run, links[start:end]) if end > start else run[0])
                 left.extend(links[end : end + 1])
@@ -402,7 +326,7 @@ class _Builder:
 
     def atom(self, node: Node) -> Formula:
         head = node.children[0] if node.children else node
-        name = _name(head)
+        name = name_of(head)
         if head.kind == "NAME":
             if node is head and name.lower() in ("true", "false"):
                 return Truth(name.lower() == "true")
@@ -437,7 +361,7 @@ class _Builder:
             self.note(node, f"{name} is not built in: it is true only where the KB says so")
 
     def application(self, head: Node, arguments: list[Node], is_predicate: bool) -> Term:
-        name = _name(head)
+        name = name_of(head)
         if head.kind == "NAME" and (name in self.bound or name in self.free):
             role = "predicate" if is_predicate else "function"
             fix = "A variable can only be an argument or a side of an equation."
@@ -464,7 +388,7 @@ class _Builder:
     def term(self, node: Node) -> Term:
         kind, children = node.kind, node.children
         if kind == "NAME" or kind == "QUOTED":
-            name = _name(node)
+            name = name_of(node)
             if kind == "NAME":
                 if name == "_" and name not in self.bound:
                     if self.piece.has_quantifier and not self.is_prolog():

@@ -20,6 +20,9 @@ IFF: Final = "↔"
 FORALL: Final = "∀"
 EXISTS: Final = "∃"
 EMPTY: Final = "□"
+# A list is made of these, under the names that SWI-Prolog gives them.
+NIL: Final = "'[]'"
+CONS: Final = "'[|]'"
 
 _BINDING: Final = {"=": 1, "<": 1, "<=": 1, "+": 2, "-": 2, "*": 3}
 _PLAIN: Final = re.compile(r"\w[\w']*(?:-\w[\w']*)*")
@@ -100,11 +103,31 @@ def _term_text(term: Term, is_atom: bool) -> str:
         if _BINDING.get(right.name, 9) <= _BINDING[name]:
             second = f"({second})"
         return f"{first} {name} {second}"
+    if not is_atom and (_is_cons(term) or _is_nil(term)):
+        return _list_text(term)
     if not term.is_variable and _needs_quotes(name, is_atom, len(term.args)):
         name = "'" + name.replace("'", "\\'") + "'" if "'" not in name else name
     if not term.args:
         return name
     return f"{name}({', '.join([_term_text(argument, False) for argument in term.args])})"
+
+
+def _is_cons(term: Term) -> bool:
+    return term.name == CONS and len(term.args) == 2
+
+
+def _is_nil(term: Term) -> bool:
+    return term.name == NIL and not term.args
+
+
+def _list_text(term: Term) -> str:
+    items: list[str] = []
+    while _is_cons(term):
+        item = term.args[0]
+        # Alone in square brackets, a sum would read as grouped, not listed.
+        items.append(f"({item})" if item.name in _BINDING else str(item))
+        term = term.args[1]
+    return f"[{', '.join(items)}]" if _is_nil(term) else f"[{', '.join(items)} | {term}]"
 
 
 def _needs_quotes(name: str, is_atom: bool, arity: int) -> bool:

@@ -3,11 +3,9 @@
 from functools import partial
 from itertools import product
 
-from aiplab.logic.arithmetic import is_arithmetic
 from aiplab.logic.clause_form import ClauseForm, clause_form
 from aiplab.logic.definitions import Names
 from aiplab.logic.proof import Proof
-from aiplab.logic.reader import CONS, NIL
 from aiplab.logic.source import Statement
 from aiplab.logic.substitution import Substitution, collect_atoms, free_variables, substitute
 from aiplab.logic.syntax import (
@@ -52,23 +50,15 @@ class Wording:
         if term.is_variable:
             return "anything" if term.name == "x1" else f"anything{term.name[1:]}"
         if term.name in self.skolems:
-            arguments = " and ".join([self.part(argument) for argument in term.args])
+            arguments = " and ".join([str(self.worded(argument)) for argument in term.args])
             return self.skolems[term.name] + (f" for {arguments}" if arguments else "")
-        if term.name in (NIL, CONS):
-            items = []
-            while term.name == CONS and len(term.args) == 2:
-                items.append(self.part(term.args[0]))
-                term = term.args[1]
-            if items or term.name == NIL:
-                return f"[{', '.join(items)}{'' if term.name == NIL else ' | ' + self.part(term)}]"
-        if not term.args:
-            return str(term)
-        # A variable's name is printed as it is, so each argument's words can stand in for it.
-        return str(Term(term.name, tuple([Term(self.part(one), (), True) for one in term.args])))
+        return str(Term(term.name, tuple([self.worded(argument) for argument in term.args])))
 
-    def part(self, term: Term) -> str:
-        bracket = is_arithmetic(term.name) or (term.name in self.skolems and bool(term.args))
-        return f"({self(term)})" if bracket else self(term)
+    def worded(self, term: Term) -> Term:
+        """A variable's name is printed as it is, so words can stand in for a term."""
+        if term.is_variable or term.name in self.skolems:
+            return Term(f"({self(term)})" if term.args else self(term), (), True)
+        return Term(term.name, tuple([self.worded(argument) for argument in term.args]))
 
 
 def _instance(formula: Formula, theta: Substitution) -> Formula:

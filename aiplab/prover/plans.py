@@ -8,6 +8,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from aiplab.prover.domain import domain_clause
 from aiplab.prover.problem import Problem
 from aiplab.prover.strategy import Strategy
 
@@ -23,6 +24,9 @@ _ARITHMETIC: Plan = [
     (Strategy(ordering="lpo", selection="none", support=True, bind_eagerly=True), 1_000_000),
     (Strategy(ordering="lpo", precedence="arity", relevance=3, bind_eagerly=True), 1_000_000),
 ]
+_PUZZLE = Strategy(
+    ground=True, ordering="lpo", split="made", split_horn=False, queues=(("size", 1),)
+)
 
 
 def shape(problem: Problem) -> str:
@@ -40,4 +44,7 @@ def _tuned(kind: str) -> Plan:
 
 
 def plan_for(problem: Problem) -> Plan:
-    return _ARITHMETIC if problem.arithmetic else _tuned(shape(problem))
+    plan = _ARITHMETIC if problem.arithmetic else _tuned(shape(problem))
+    if problem.has_equations and domain_clause(problem.needed):
+        return [*plan[:2], (_PUZZLE, 10_000_000), *plan[2:]]
+    return plan

@@ -22,6 +22,7 @@ from aiplab.prover.clauses import (
     simplified,
     without,
 )
+from aiplab.prover.domain import ground
 from aiplab.prover.ordering import Ordering, precedence, weights
 from aiplab.prover.passive import Passive
 from aiplab.prover.problem import Problem, is_goal
@@ -66,8 +67,10 @@ class Search:
     ) -> None:
         if lines is None:
             lines = problem.relevant(strategy.relevance, strategy.tolerance)
+        if strategy.ground:
+            lines = ground(lines)
         if support is None:
-            support = {line for line in lines if is_goal(line)}
+            support = {line for line in lines if is_goal(line.parents[0] if line.parents else line)}
         self.support = support
         self.problem = problem
         self.strategy = strategy
@@ -101,9 +104,12 @@ class Search:
         if self.asks:
             ordering.answer = 2 * signature.by_name[ANSWER].number
         self.evaluates = problem.arithmetic or (len(problem.values) > 1 and symbols[0].count > 0)
+        bits = {symbol.number % 62 for symbol in symbols if symbol.is_arithmetic}
+        self.arithmetic_symbols: i64 = sum([1 << bit for bit in bits])
         self.complete = (
             len(lines) == len(problem.needed)
             and not (strategy.support or strategy.input_only or strategy.bind_eagerly)
+            and not strategy.ground
             and not strategy.selection.endswith("any")
             # Plain paramodulation that deletes subsumed clauses is not known to be complete.
             and not (equality and (self.evaluates or not strategy.ordered))
@@ -300,7 +306,7 @@ class Search:
 
     def normalise(self, clause: Clause) -> Clause | None:
         """One step of arithmetic, reflexivity or rewriting; the clause itself if none applies."""
-        if self.evaluates:
+        if self.evaluates and self.may_evaluate(clause):
             written = self.signature.decode(clause.literals)
             worked = evaluate_clause(written)
             self.bank.work += 100
@@ -322,6 +328,18 @@ class Search:
                     rest = [self.bank.replace(one, x, t) for one in without(clause.literals, i)]
                     return simplified(clause, rest, REFLEXIVITY, None)
         return self.rewriter.rewrite(clause) if self.rewriter.heads else clause
+
+    def may_evaluate(self, clause: Clause) -> bool:
+        """A quick test that spares most clauses the way through `logic`."""
+        symbols = self.signature.symbols
+        for literal in clause.literals:
+            if literal.symbols & self.arithmetic_symbols:
+                return True
+            if literal.head <= UNEQUAL and literal.variables == 0:
+                left, right = literal.args[0], literal.args[1]
+                if symbols[left.head >> 1].is_value and symbols[right.head >> 1].is_value:
+                    return True
+        return False
 
     def activate(self, clause: Clause, unrestricted: bool = False) -> None:
         self.chosen += 1

@@ -6,6 +6,7 @@ from contextlib import suppress
 from aiplab.clock import TimeUp
 from aiplab.logic.checker import check_proof
 from aiplab.logic.proof import Line, Proof
+from aiplab.prover.domain import domain_clause
 from aiplab.prover.explain import explain
 from aiplab.prover.problem import Problem, is_goal
 from aiplab.prover.saturation import REFUTED, RUNNING, Search
@@ -15,6 +16,7 @@ MAX_STEPS = 40
 WORK = 2_000_000
 _MAX_CLAUSES = 2000
 _UNSPLIT = [Strategy(), Strategy(selection="none"), Strategy(selection="fewest", eager=True)]
+_UNSPLIT_GROUND = [Strategy(ground=True, selection="none", eager=True, queues=(("short", 1),))]
 
 
 def shorten(problem: Problem, proof: Proof, work: int = WORK) -> Proof:
@@ -43,7 +45,7 @@ def _proof_from(search: Search, bound: int) -> Proof | None:
 def _without_cases(problem: Problem, proof: Proof, work: int) -> Proof:
     """Once it is known which clauses matter, a search can often do without case splits."""
     used = _used(proof)
-    for strategy in _UNSPLIT:
+    for strategy in _UNSPLIT_GROUND if domain_clause(used) else _UNSPLIT:
         search = Search(problem, strategy, used)
         search.run(work // 2 + 500 * len(used))
         if found := _proof_from(search, len(proof.steps) + len(proof.premises)):

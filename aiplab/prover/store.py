@@ -10,10 +10,10 @@ from aiplab.files import read_text
 from aiplab.logic.arithmetic import is_value
 from aiplab.logic.clause_form import ClauseForm, clause_form
 from aiplab.logic.definitions import Names
-from aiplab.logic.reader import CONS, NIL, only_goal, read
+from aiplab.logic.reader import only_goal, read
 from aiplab.logic.source import Reading, Statement, Use
 from aiplab.logic.substitution import symbols_of
-from aiplab.logic.syntax import AND, join
+from aiplab.logic.syntax import AND, CONS, NIL, join
 from aiplab.logic.tptp import SUFFIXES, read_tptp
 from aiplab.prover.schedule import collector_paused
 from aiplab.prover.verdict import no_conjecture

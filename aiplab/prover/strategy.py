@@ -52,6 +52,9 @@ class Strategy(NamedTuple):
     # Turn x ≠ t ∨ C into C{x=t} in derived clauses too. Incomplete.
     bind_eagerly: bool = False
 
+    # Put the objects that the KB lists in for the variables. See `domain.py`.
+    ground: bool = False
+
     # Keep only axioms this many SInE steps from the goal; 0 keeps all. Incomplete.
     relevance: int = 0
     # How much commoner than an axiom's rarest symbol its trigger may be, in percent.

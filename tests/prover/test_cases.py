@@ -46,10 +46,10 @@ def test_an_order_with_no_maximum_proves_nothing():
     assert kb.prove("Rich(Ann)", timeout=0.3).verdict in ("unknown", "independent", "not-entailed")
 
 
-@pytest.mark.parametrize(
-    "name",
-    "ava barber curiosity dreadbury group kinship knights marcus steamroller west wumpus".split(),
-)
+SAMPLES = "barber curiosity dreadbury group kinship knights marcus steamroller west wumpus zebra"
+
+
+@pytest.mark.parametrize("name", SAMPLES.split())
 def test_sample_goals_follow(name):
     kb = KnowledgeBase.load(shipped("sample_kbs") / f"{name}.fol")
     assert {kb.prove(goal, timeout=60).verdict for goal in kb.goals} == {"proved"}

@@ -213,3 +213,11 @@ def test_a_reader_that_leaves_early_does_not_change_the_status():
 def test_what_is_said_to_exist_gets_an_object_of_its_own():
     result = KnowledgeBase.parse("exists x Owns(Nono, x)").prove("Rich(Nono)")
     assert result.countermodel.predicates["Owns"] == [("Nono", "object1")]
+
+
+def test_a_proof_with_instances_and_cases_reads_back(cli, tmp_path):
+    out = cli("prove", "zebra.fol", "--timeout", "60", "--jobs", "1").out
+    assert "Instantiate C1" in out and "Define: Case1" in out
+    (tmp_path / "proof.txt").write_text(out, "utf-8")
+    goal = "Zebra = Japanese & Water = Norwegian"
+    assert cli("verify", "zebra.fol", goal, tmp_path / "proof.txt", "--timeout", "120").status == 0

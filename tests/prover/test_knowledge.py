@@ -53,7 +53,8 @@ def test_a_contradiction_that_the_proof_does_not_touch_is_reported():
 
 
 def test_a_search_stops_at_its_memory_limit():
-    text = "T(i(x, y)) & T(x) -> T(y); T(i(i(i(x, y), z), i(i(z, x), i(u, x)))); ~T(i(i(A, B), i(i(B, C), i(A, C))))"
+    text = "T(i(x, y)) & T(x) -> T(y); T(i(i(i(x, y), z), i(i(z, x), i(u, x))));"
+    text += "~T(i(i(A, B), i(i(B, C), i(A, C))))"
     schedule = Schedule(Problem(KnowledgeBase.parse(text).clause_forms()[0]))
     schedule.max_memory = 20_000
     assert schedule.run(10**12) is None

@@ -164,3 +164,18 @@ def test_classroom_proofs_are_shortest():
             lengths.add(len(result.steps))
             assert not refutable_within({*clauses, frozenset([-1])}, len(result.steps) - 1)
     assert max(lengths) >= 4
+
+
+def test_grounding_over_listed_objects_refutes_just_what_has_no_model():
+    rng = random.Random(9)
+    seen = set()
+    for _ in range(60):
+        kb = KnowledgeBase.parse("x = a | x = b\n" + random_clauses(rng))
+        problem = Problem(kb.clause_forms()[0])
+        search = Search(problem, Strategy(ground=True, split="made"))
+        refuted = search.run(10**7) == REFUTED
+        assert refuted != small_model(*problem.formulas)
+        if refuted:
+            checker.check_proof(explain(search), problem.lines)
+        seen.add(refuted)
+    assert len(seen) == 2

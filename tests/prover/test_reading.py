@@ -67,6 +67,11 @@ def test_readings(text, meaning):
     assert formulas(text) == meaning
 
 
+@pytest.mark.parametrize("text", ["P([])", "P([A, [B] | C])", "P([(1 + 2)])", "[A] = [B, C]"])
+def test_lists_print_back(text):
+    assert formulas(text) == [text]
+
+
 def test_in_prolog_only_capitals_are_variables():
     assert formulas("on(x, Y).", prolog=True) == ["∀Y on('x', Y)"]
 
@@ -217,7 +222,7 @@ def test_includes(tmp_path, monkeypatch):
         ("{{P, Q}, {~P}}", "(P ∨ Q) ∧ ¬P"),
         ("Likes(_, Ann)", "∀_1 Likes(_1, Ann)"),
         ("P([1 + 2] * 3)", "P((1 + 2) * 3)"),
-        ("Member(A, [A])", "Member(A, '[|]'(A, '[]'))"),
+        ("Member(A, '[|]'(A, '[]'))", "Member(A, [A])"),
     ],
 )
 def test_other_notations(text, meaning):
@@ -232,7 +237,7 @@ def test_other_notations(text, meaning):
         ("p(X) :- a(X), (b ; fail).", "∀X (a(X) ∧ (b ∨ false) → p(X))"),
         ("p(N, M) :- M is N-1, M =\\= 2.", "∀N ∀M (M = N - 1 ∧ M ≠ 2 → p(N, M))"),
         ("p(X) :- X \\= a, dif(X, b).", "∀X (X ≠ a ∧ X ≠ b → p(X))"),
-        ("m(X, [a, X|T]).", "∀X ∀T m(X, '[|]'(a, '[|]'(X, T)))"),
+        ("m(X, [a, X|T]).", "∀X ∀T m(X, [a, X | T])"),
     ],
 )
 def test_prolog(text, meaning):
