@@ -14,18 +14,15 @@ from aiplab.prover.signature import Symbol
 from aiplab.prover.subsumption import specificity
 from aiplab.prover.terms import UNEQUAL, Term
 
-# The first word says which negative literal is best.
+# The first word says which negative literal is best: the most specific, a small ground one, the
+# one whose predicate is rarely positive, or the one that would give the fewest inferences now.
 SELECTIONS: Final = (
     "none",
     "specific",
-    "largest",
-    "smallest",
     "ground",
     "rare",
     "fewest",
     # Only where a negative literal is maximal anyway.
-    "specific maximal",
-    "largest maximal",
     "fewest maximal",
     # Only where several literals are maximal.
     "specific tied",
@@ -36,13 +33,11 @@ SELECTIONS: Final = (
     "specific any",
     "fewest any",
 )
-_MEASURES: Final = ("none", "specific", "largest", "smallest", "ground", "rare", "fewest")
+_MEASURES: Final = ("none", "specific", "ground", "rare", "fewest")
 _NONE: Final = 0
 _SPECIFIC: Final = 1
-_LARGEST: Final = 2
-_SMALLEST: Final = 3
-_GROUND: Final = 4
-_RARE: Final = 5
+_GROUND: Final = 2
+_RARE: Final = 3
 _BIG: Final = 1 << 24
 
 
@@ -100,10 +95,6 @@ class Selector:
             return _BIG * _BIG
         if measure == _SPECIFIC:
             return 3 * specificity(literal) - literal.size
-        if measure == _LARGEST:
-            return literal.weight
-        if measure == _SMALLEST:
-            return -literal.size
         spread = literal.size + specificity(literal)
         if is_equation(literal):
             spread = 2 * abs(literal.args[0].size - literal.args[1].size)
