@@ -34,7 +34,7 @@ for change, goal, verdict in [(kb.tell, "Grandparent(New, P8)", "proved"),
     times.append(time.process_time() - start)
 print(json.dumps(times))
 """
-AIPLAB = [sys.executable, "-m", "aiplab"]
+AIPLAB = [sys.executable, "-Pm", "aiplab"]
 E = ["eprover", "--auto", "--silent", "--cpu-limit=25"]
 
 
@@ -84,7 +84,7 @@ def main():
             assert json.loads(output)["verdict"] == "proved"
             peer = with_e([], problem, lambda text: "status Theorem" in text)
             row(f"{facts:,} facts: load and prove", seconds, megabytes, peer)
-            told, retracted = json.loads(measure([sys.executable, "-c", LATER, kb])[0])
+            told, retracted = json.loads(measure([sys.executable, "-Pc", LATER, kb])[0])
             row(f"{facts:,} facts: tell, then prove", told)
             row(f"{facts:,} facts: retract, then prove", retracted)
             output, seconds, megabytes = measure([*AIPLAB, "ask", kb, "Grandparent(P5, x)"])

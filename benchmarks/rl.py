@@ -143,7 +143,7 @@ def whole_command(job: str, *arguments: str) -> None:
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    command = [sys.executable, "-c", meter, sys.executable, "-m", "aiplab", "rl", *arguments]
+    command = [sys.executable, "-c", meter, sys.executable, "-Pm", "aiplab", "rl", *arguments]
     began = time.perf_counter()
     done = subprocess.run([*command, "--json"], capture_output=True, check=True, text=True)
     seconds = time.perf_counter() - began

@@ -24,7 +24,7 @@ HEAVY = "load steamroller.fol\n" + "prove\nexpect proved\n" * 4
 
 def run(*arguments: object) -> tuple[float, float]:
     """Seconds, and the peak MiB of the largest process."""
-    command = [sys.executable, "-m", "aiplab", "run", *map(str, arguments)]
+    command = [sys.executable, "-Pm", "aiplab", "run", *map(str, arguments)]
     start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
