@@ -34,7 +34,7 @@ from aiplab.prover.conflicts import attempt
 from aiplab.prover.explain import Explainer, explain
 from aiplab.prover.facts import Backward, FactIndex, heads
 from aiplab.prover.large import consistency
-from aiplab.prover.naming import Wording, by_name, has_functions
+from aiplab.prover.naming import Wording, by_name, equated, has_functions
 from aiplab.prover.problem import Problem
 from aiplab.prover.saturation import REFUTED, RUNNING, SATURATED, Search
 from aiplab.prover.schedule import MAX_MEMORY
@@ -47,6 +47,7 @@ _TURN = 100_000
 _GRACE = 300_000
 _NAMES_AFTER = 100_000
 _MODEL_AFTER = 2_000_000
+_EACH_STATEMENT = 5000
 _STRATEGIES = [
     Strategy(),
     # With the heads of rules greatest, this one works backwards, and ends on lists and numerals.
@@ -140,6 +141,7 @@ class Extraction:
         self.equates = self.has_equations and bool(result.query.free)
         # Whether trying each name has already settled the list.
         self.named = False
+        self.loose: set[Term] | None = None
 
     def runners(self) -> Iterator[_Runner]:
         backward = Backward(self.forms, self.goal, self.index)
@@ -185,7 +187,7 @@ class Extraction:
     def collect(self) -> None:
         self.result.found = list(self.found.values())
         if self.equates:
-            by_name(self.forms, self.names, self.result, self.words)
+            by_name(self.forms, self.names, self.result, self.words, self.loose)
 
     def test_consistency(self) -> None:
         result = self.result
@@ -205,7 +207,11 @@ class Extraction:
         # The first turn is long enough that a large KB is seldom loaded whole.
         turn = _TURN + 40 * len(self.forms)
         spent, stop = 0, None
-        shortcuts = [(_NAMES_AFTER, self.names_suffice), (_MODEL_AFTER, self.has_no_answer)]
+        extra = _EACH_STATEMENT * len(self.forms)
+        shortcuts = [
+            (_NAMES_AFTER + extra, self.names_suffice),
+            (_MODEL_AFTER + extra, self.has_no_answer),
+        ]
         while True:
             running.extend(runner for runner in [next(waiting, None)] if runner)
             if not running:
@@ -275,6 +281,8 @@ class Extraction:
             check_proof(conflict, runner.inputs)
             result.conflict, result.inputs, result.found = conflict, runner.inputs, []
         self.consistent = status == SATURATED
+        if self.consistent and self.equates:
+            self.loose = equated(runner.search)
         result.complete = self.consistent or bool(self.found and not result.query.free)
         return result.complete or status == REFUTED
 

@@ -1,7 +1,7 @@
 """Answers in the user's terms: Skolem terms in words, and equal things by each of their names."""
 
 from functools import partial
-from itertools import product
+from itertools import islice, product
 
 from aiplab.logic.clause_form import ClauseForm, clause_form
 from aiplab.logic.definitions import Names
@@ -23,9 +23,12 @@ from aiplab.logic.syntax import (
     quantify,
 )
 from aiplab.prover.answers import Answer, Answers, Row
+from aiplab.prover.clauses import ACTIVE
 from aiplab.prover.conflicts import WORK, attempt, core
 from aiplab.prover.problem import Problem
+from aiplab.prover.saturation import Search
 from aiplab.prover.shortest import shorten
+from aiplab.prover.terms import EQUAL
 
 # With equality, the question is tried on each row of names, if there are at most this many.
 MAX_ROWS = 500
@@ -93,10 +96,44 @@ def has_functions(formulas: list[Formula]) -> bool:
     return any(term.args for term in _terms(formulas))
 
 
-def by_name(forms: list[ClauseForm], names: Names, result: Answers, words: Wording) -> None:
+def equated(search: Search) -> set[Term] | None:
+    """The terms that a saturated search may make equal to another; None if that is any term."""
+    equations = [
+        clause.literals[i]
+        for clause in search.active
+        if clause.state == ACTIVE
+        for i in clause.eligible
+        if clause.literals[i].head == EQUAL
+    ]
+    sides = {side for one in search.signature.decode(equations) for side in one.atom.args}
+    return None if any(side.is_variable for side in sides) else sides
+
+
+def candidates(result: Answers, things: list[Term], loose: set[Term] | None) -> list[Row] | None:
+    """The rows of names that could equal an answer found; None if there are too many."""
+    rows = [row for answer in result.found for row in answer.rows]
+    if loose is None or not all(term.ground for row in rows for term in row):
+        choices = [[things] * len(result.query.free)]
+    else:
+        others = [thing for thing in things if thing in loose]
+        rows = [row for row in rows if any(term.args or term in loose for term in row)]
+        choices = [[others if t.args or t in loose else [t] for t in row] for row in rows]
+    found: dict[Row, None] = {}
+    for choice in choices:
+        found.update(dict.fromkeys(islice(product(*choice), MAX_ROWS + 1)))
+        if len(found) > MAX_ROWS:
+            return None
+    return list(found)
+
+
+def by_name(
+    forms: list[ClauseForm], names: Names, result: Answers, words: Wording,
+    loose: set[Term] | None = None,
+) -> None:  # fmt: skip
     """Add the answers that equality hides, and drop those that a name says better.
 
-    The search keeps one term for each thing, and that may be a Skolem term.
+    The search keeps one term for each thing, and that may be a Skolem term. Only the `loose`
+    terms, if those are known, can have other names.
     """
     query, complete = result.query, result.complete
     if not result.found or any(len(a.rows) == 1 and _is_universal(a.rows[0]) for a in result.found):
@@ -105,7 +142,7 @@ def by_name(forms: list[ClauseForm], names: Names, result: Answers, words: Wordi
     result.limit = result.limit or "equality may give these answers other names"
     formulas = [form.formula for form in forms] + [query.formula]
     things = constants(formulas)
-    if len(things) ** len(query.free) > MAX_ROWS:
+    if (tried := candidates(result, things, loose)) is None:
         return
     names = names.branch()
 
@@ -121,13 +158,9 @@ def by_name(forms: list[ClauseForm], names: Names, result: Answers, words: Wordi
         return shorten(Problem(forms, goal), finding.proof) if finding and finding.proof else known
 
     listed = {frozenset(answer.rows) for answer in result.found}
-    rows = {
-        denial(holds(row)): row
-        for row in product(things, repeat=len(query.free))
-        if frozenset([row]) not in listed
-    }
-    every, sure = rows.copy(), True
-    while (finding := attempt([*forms, *rows])) and finding.proof:
+    rows = {denial(holds(row)): row for row in tried if frozenset([row]) not in listed}
+    every, sure, finding = rows.copy(), True, None
+    while rows and (finding := attempt([*forms, *rows])) and finding.proof:
         needed = core(forms, list(rows), finding.proof)
         if not needed.forms:
             return  # the KB contradicts itself
@@ -139,7 +172,8 @@ def by_name(forms: list[ClauseForm], names: Names, result: Answers, words: Wordi
             result.found.append(Answer(query.free, some, words, proof))
         del rows[needed.forms[-1]]
     # A puzzle can be too hard for that: then each row gets a turn of its own, longer each round.
-    pending = {} if sure and finding else {g: r for g, r in every.items() if {r} not in listed}
+    settled = sure and finding is not None
+    pending = {} if settled else {g: r for g, r in every.items() if {r} not in listed}
     for work in _ROUNDS:
         for goal, row in list(pending.items()):
             if (finding := attempt(forms, goal, work)) is not None:
@@ -147,9 +181,11 @@ def by_name(forms: list[ClauseForm], names: Names, result: Answers, words: Wordi
             if finding and finding.proof:
                 result.found.append(Answer(query.free, [row], words, partial(_same, finding.proof)))
                 _drop_weaker(result)
-    plain = [one for one in result.found if all(t in things for row in one.rows for t in row)]
+    named = set(things)
+    plain = [one for one in result.found if all(named.issuperset(row) for row in one.rows)]
     known = list(dict.fromkeys(row for one in plain for row in one.rows))
-    for answer in [one for one in result.found if plain and one not in plain][:MAX_COMPARED]:
+    unnamed = [one for one in result.found if not all(map(named.issuperset, one.rows))]
+    for answer in unnamed[: MAX_COMPARED if plain else 0]:
         # Each of its rows is one of the named ones.
         same = join(AND, [join(OR, [_equal(row, other) for other in known]) for row in answer.rows])
         covered = attempt(forms, denial(quantify(FORALL, list(free_variables(same)), same)))

@@ -1,12 +1,16 @@
 """A set of input clauses, and which of them a search needs."""
 
-from typing import final
+from typing import Final, final
 
-from aiplab.logic.arithmetic import is_arithmetic, is_value
+from aiplab.logic.arithmetic import COMPARISONS, is_arithmetic, is_value
 from aiplab.logic.clause_form import ClauseForm
 from aiplab.logic.proof import NEGATED_GOAL, Line, next_number, number_clauses
 from aiplab.logic.syntax import Formula
 from aiplab.prover.signature import ANSWER
+
+_BUILT_IN: Final = {"=", ANSWER, *COMPARISONS}
+_MAX_PURE_TURNS: Final = 30
+_NONE: Final[list[int]] = []
 
 
 def is_goal(line: Line) -> bool:
@@ -63,7 +67,7 @@ class Problem:
             self.names.update(form.symbols)
         self.values = sorted([name for name in self.names if is_value(name)])
         self.arithmetic = any(is_arithmetic(name) for name in self.names)
-        # The truth value that does away with each pure predicate.
+        # The truth value that does away with each predicate that `needed` lacks.
         self.pure: dict[str, bool] = {}
         self.needed = self.without_pure(self.lines)
         self.has_equations = any(
@@ -78,32 +82,38 @@ class Problem:
         return [form.formula for form in self.forms]
 
     def without_pure(self, lines: list[Line]) -> list[Line]:
-        """A predicate that occurs with one sign only can make all its clauses true."""
-        positive: dict[str, list[Line]] = {}
-        negative: dict[str, list[Line]] = {}
-        for line in lines:
+        """Leave out the clauses that hold once some predicates are always false, or always true."""
+        before = -1
+        for turn in range(_MAX_PURE_TURNS):
+            if turn > 1 and len(lines) == before:
+                break
+            before = len(lines)
+            lines = self.without_sign(lines, turn % 2 == 1)
+        return lines
+
+    def without_sign(self, lines: list[Line], sign: bool) -> list[Line]:
+        """A clause is kept if kept clauses hold the predicate of each literal of this sign.
+
+        Every other clause has such a literal that we are free to make true. This covers pure
+        predicates, and also recursive rules that nothing else uses.
+        """
+        waiting: dict[str, list[int]] = {}
+        counts = [0] * len(lines)
+        for i, line in enumerate(lines):
             for literal in line.clause:
-                side = positive if literal.positive else negative
-                side.setdefault(literal.atom.name, []).append(line)
-        counts = [{name: len(uses) for name, uses in side.items()} for side in (negative, positive)]
-        dropped: set[Line] = set()
-        pending = [*positive, *negative]
-        while pending:
-            name = pending.pop()
-            sign = counts[0].get(name, 0) == 0
-            if name in self.pure or name in ("=", ANSWER) or is_arithmetic(name):
-                continue
-            if sign or counts[1].get(name, 0) == 0:
-                self.pure[name] = sign and counts[1].get(name, 0) > 0
-                for line in (positive if sign else negative).get(name, []):
-                    if line not in dropped:
-                        dropped.add(line)
-                        for literal in line.clause:
-                            left = counts[literal.positive]
-                            left[literal.atom.name] -= 1
-                            if left[literal.atom.name] == 0:
-                                pending.append(literal.atom.name)
-        return [line for line in lines if line not in dropped]
+                name = literal.atom.name
+                if literal.positive == sign and name not in _BUILT_IN:
+                    waiting.setdefault(name, []).append(i)
+                    counts[i] += 1
+        kept = [i for i in range(len(lines)) if counts[i] == 0]
+        for i in kept:
+            for literal in lines[i].clause:
+                for other in waiting.pop(literal.atom.name, _NONE):
+                    counts[other] -= 1
+                    if counts[other] == 0:
+                        kept.append(other)
+        self.pure.update(dict.fromkeys(waiting, sign))
+        return [line for i, line in enumerate(lines) if counts[i] == 0]
 
     def relevance(self, tolerance: int) -> Relevance:
         if tolerance not in self.relevances:

@@ -79,9 +79,6 @@ class Search:
             signature.count(line.clause, line in support)
         symbols = signature.symbols
         equality = symbols[0].positive_count > 0
-        facts = _distinctness(problem.values) if equality else []
-        for line in facts:
-            signature.count(line.clause, False)
         ranks = precedence(symbols, strategy)
         scores = _scores(symbols, problem, strategy)
         self.bank = bank = Bank(weights(symbols, ranks, strategy), scores, strategy.variable_score)
@@ -112,8 +109,9 @@ class Search:
             and not strategy.ground
             and not strategy.selection.endswith("any")
             # Plain paramodulation that deletes subsumed clauses is not known to be complete.
-            and not (equality and (self.evaluates or not strategy.ordered))
+            and (strategy.ordered or not equality)
         )
+        self.lacks_distinctness = equality and self.evaluates
         self.status: i64 = RUNNING
         self.empty: Clause | None = None
         # Clauses of answer literals alone.
@@ -128,7 +126,7 @@ class Search:
         self.max_size: i64 = MAX_SIZE
         # Goal clauses go first, so that their terms get their scores before others hold them.
         self.inputs = [line for line in lines if line in support]
-        self.inputs += [line for line in lines if line not in support] + facts
+        self.inputs += [line for line in lines if line not in support]
         self.loaded = 0
         self.loading = False
         bank.work = 40 * len(symbols) + 4 * sum([symbol.count for symbol in symbols])
@@ -182,6 +180,10 @@ class Search:
         if given is None or self.settles(given) or (self.splits and self.split(given)):
             return None
         self.activate(given)
+        self.infer(given)
+        return given
+
+    def infer(self, given: Clause) -> None:
         conclusions = self.rules.infer(given)
         self.generated += len(conclusions)
         for clause in conclusions:
@@ -190,7 +192,6 @@ class Search:
             if self.status == RUNNING:
                 self.tick()
                 self.receive(clause)
-        return given
 
     def tick(self) -> None:
         self.bank.work += 5
@@ -214,7 +215,12 @@ class Search:
             self.max_size = max(self.max_size, literal.size + MAX_SIZE)
             if clause.from_goal:
                 self.favour(literal)
-        if line.rule == ARITHMETIC or (self.strategy.support and not clause.from_goal and literals):
+        if line.rule == ARITHMETIC:
+            # Not simplified, as evaluation would find it true and drop it.
+            self.activate(clause, True)
+            self.loading = False
+            self.infer(clause)
+        elif self.strategy.support and not clause.from_goal and literals:
             self.activate(clause, True)
         else:
             self.keep(clause)
@@ -362,6 +368,8 @@ class Search:
             self.note_answer(clause)
         if self.selector.arithmetic and not self.is_guarded(clause):
             self.complete = False
+        if self.lacks_distinctness and _equates_variable(clause):
+            self.add_distinctness()
         if self.shortest and clause.steps:
             fresh = clause.steps - clause.ancestors.bit_count()
             clause.ancestors |= ((1 << fresh) - 1) << self.bits
@@ -373,6 +381,18 @@ class Search:
         if self.ordered and self.rules.equality:
             self.rewrite_active(clause)
             self.active.append(clause)
+
+    def add_distinctness(self) -> None:
+        """Add 1 ≠ 2 and so on, for some numbers; running dry then shows nothing.
+
+        Numbers are the smallest terms, so only an equation with a variable for a side can join
+        two of them unseen by evaluation.
+        """
+        self.lacks_distinctness = self.complete = False
+        values = [Name(name) for name in self.problem.values[:_MAX_DISTINCT_VALUES]]
+        for i, one in enumerate(values):
+            for other in values[i + 1 :]:
+                self.inputs.append(Line(ARITHMETIC, (Literal(False, Name("=", (one, other))),)))
 
     def note_answer(self, clause: Clause) -> None:
         symbols, literals = self.signature.symbols, clause.literals
@@ -439,11 +459,9 @@ def _scores(symbols: list[Symbol], problem: Problem, strategy: Strategy) -> list
     return scores
 
 
-def _distinctness(names: list[str]) -> list[Line]:
-    """1 ≠ 2 and so on, for equations such as x = A that evaluation alone never meets."""
-    values = [Name(name) for name in names[:_MAX_DISTINCT_VALUES]]
-    return [
-        Line(ARITHMETIC, (Literal(False, Name("=", (one, other))),))
-        for i, one in enumerate(values)
-        for other in values[i + 1 :]
-    ]
+def _equates_variable(clause: Clause) -> bool:
+    for i in clause.eligible:
+        literal = clause.literals[i]
+        if literal.head == EQUAL and (literal.args[0].head < 0 or literal.args[1].head < 0):
+            return True
+    return False

@@ -299,3 +299,33 @@ def test_names_are_tried_one_at_a_time_when_all_at_once_is_too_hard(monkeypatch)
     monkeypatch.setattr(naming, "attempt", with_a_goal_only)
     result = KnowledgeBase.parse("Flies(Superman); Clark = Superman; Cat(Tom)").ask("Flies(x)")
     assert sorted(one["x"] for one in result.answers) == ["Clark", "Superman"] and result.complete
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_complete_list_holds_each_row_of_names_that_can_be_proved(seed, monkeypatch):
+    monkeypatch.setattr(extraction, "_NAMES_AFTER", 10**6)
+    rng = random.Random(seed)
+    complete = 0
+    for _ in range(12):
+        terms = [*"ABCDE", *rng.choice([[], ["f(A)", "f(B)"]])]
+        forms = ["R({}, {})", "R({}, {})", "{} = {}", "{} = {} | R({}, {})", "{} != {}"]
+        lines = [form.format(*rng.sample(terms, 4)) for form in rng.choices(forms, k=5)]
+        lines.append(rng.choice(["R(x, y) & R(x, z) -> y = z", "exists x R(x, A)", "R(E, E)"]))
+        kb = KnowledgeBase.parse("\n".join([*lines, "Named(A, B, C, D, E)"]))
+        result = kb.ask("R(x, y)", timeout=2)
+        if result.complete:
+            complete += 1
+            rows = set(product("ABCDE", repeat=2))
+            proved = {row for row in rows if kb.prove("R({}, {})".format(*row)).verdict == "proved"}
+            assert {(one["x"], one["y"]) for one in result.answers} & rows == proved, lines
+    assert complete > 5
+
+
+def test_equality_among_many_names_and_numbers():
+    facts = "".join(f"Par(P{i // 2}, P{i + 1}); Age(P{i}, {i % 90})\n" for i in range(700))
+    rules = "Par(z, x) & Par(z, y) & x != y -> Sib(x, y); Age(x, y) & y >= 18 -> Adult(x)"
+    kb = KnowledgeBase.parse(f"{facts}{rules}; P21 != P22; Bob = P22")
+    result = kb.ask("Sib(P21, x) & Adult(x)")
+    assert (sorted(values(result)), result.complete) == (["Bob", "P22"], True)
+    assert kb.prove("Sib(P21, P23)").verdict == "independent"
+    assert kb.check().verdict == "consistent"

@@ -1,5 +1,6 @@
 import itertools
 import random
+import re
 
 import pytest
 from random_logic import has_model, holds, random_clauses, random_formula, world_of
@@ -11,6 +12,7 @@ from aiplab.logic.definitions import Names
 from aiplab.logic.proof import clause_formula
 from aiplab.logic.source import Statement
 from aiplab.logic.syntax import Atom, Compound, Not, Term
+from aiplab.prover.conflicts import attempt
 from aiplab.prover.explain import explain
 from aiplab.prover.finder import Finder
 from aiplab.prover.ordering import PRECEDENCES, WEIGHTS
@@ -179,3 +181,53 @@ def test_grounding_over_listed_objects_refutes_just_what_has_no_model():
             checker.check_proof(explain(search), problem.lines)
         seen.add(refuted)
     assert len(seen) == 2
+
+
+def test_pure_clauses_change_no_size_of_model():
+    rng = random.Random(10)
+    dropped = 0
+    for _ in range(150):
+        text = "\n".join(random_clauses(rng, equality=rng.random() < 0.5).splitlines()[:7])
+        problem = Problem(KnowledgeBase.parse(text).clause_forms()[0])
+        needed = [clause_formula(line.clause) for line in problem.needed]
+        dropped += len(needed) < len(problem.lines)
+        for size in (1, 2):
+            assert has_model(needed, size) == has_model(problem.formulas, size), text
+    assert dropped > 50
+
+
+def test_a_recursive_rule_that_nothing_uses_is_left_out():
+    kb = KnowledgeBase.parse("P(A, B); P(x, y) -> R(x, y); R(x, y) & P(y, z) -> R(x, z); ~P(x, A)")
+    needed = Problem(kb.clause_forms()[0]).needed
+    assert [line.id for line in needed] == ["C1", "C4"]
+
+
+def clauses_with_numbers(rng):
+    terms = ["1", "2", "3", "a", "b", "x", "y", *rng.choice([[], ["f(x)", "f(1)"]])]
+    lines = []
+    for _ in range(rng.randint(4, 9)):
+        atoms = rng.choices(["P({})", "R({}, {})", "({} = {})"], k=rng.choice([1, 1, 2, 2, 3]))
+        literals = [rng.choice(["", "~"]) + one.format(*rng.choices(terms, k=2)) for one in atoms]
+        lines.append(" | ".join(literals))
+    if rng.random() < 0.4:
+        lines.append("R(x, y) & x < y -> " + rng.choice(["P(x)", "x = a", "a = b", "~P(y)"]))
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_numbers_behave_as_names_that_are_said_to_differ(seed):
+    rng = random.Random(seed)
+    order = [f"{'~' * (i >= j)}Less(N{i}, N{j})" for i in (1, 2, 3) for j in (1, 2, 3)]
+    seen = set()
+    for _ in range(60):
+        text = clauses_with_numbers(rng) + "\nUsed(1, 2, 3)"
+        spelt = re.sub(r"\d", r"N\g<0>", text).replace("x < y", "Less(x, y)")
+        spelt = "\n".join([spelt, "distinct(N1, N2, N3)", *order])
+        expected = attempt(KnowledgeBase.parse(spelt).clause_forms()[0], work=1_000_000)
+        problem = Problem(KnowledgeBase.parse(text).clause_forms()[0])
+        for _ in range(3):
+            search = Search(problem, random_strategy(rng))
+            if search.run(30_000) in (REFUTED, SATURATED) and expected is not None:
+                assert (search.status == REFUTED) == (expected.proof is not None), text
+                seen.add((search.status, problem.has_equations, problem.arithmetic))
+    assert {(REFUTED, True, True), (SATURATED, True, False), (SATURATED, True, True)} <= seen
