@@ -10,15 +10,16 @@ from aiplab.logic.syntax import Clause, Term
 from aiplab.prover import demand
 from aiplab.prover.problem import Problem
 from aiplab.prover.saturation import RUNNING, Search
-from aiplab.prover.strategy import Strategy
-
-# SLD resolution with subsumption: each step resolves one literal of a descendant of the goal.
-BACKWARD = Strategy(support=True, selection="specific", queues=(("age", 1), ("size", 2)))
+from aiplab.prover.strategy import BACKWARD, Strategy
 
 
 def heads(clause: Clause) -> int:
     """How many of its literals are positive, and not built in."""
     return len(demand.heads(clause))
+
+
+def _computes(term: Term) -> bool:
+    return is_arithmetic(term.name) or any(map(_computes, term.args))
 
 
 def backward_search(problem: Problem, strategy: Strategy, support: set[Line]) -> Search:
@@ -78,7 +79,7 @@ def _reached(start: list[Line], lines: list[Line]) -> list[Line]:
     """The start, the clauses that conclude one of its conditions, and so on."""
     concluding: dict[str, list[Line]] = {}
     for line in lines:
-        for name in {literal.atom.name for literal in line.clause if literal.positive}:
+        for name in {atom.name for atom in demand.heads(line.clause)}:
             concluding.setdefault(name, []).append(line)
     found, seen = start.copy(), set(start)
     for line in found:
@@ -113,14 +114,23 @@ class Backward:
         aside = consistent and not any(heads(one) for one in (goal.clauses if goal else []))
         headless = [line for line in own if not heads(line.clause)]
         support = {line for line in headless if line.form is goal or not aside}
-        self.search = search = backward_search(problem, BACKWARD, support)
+        strategy = BACKWARD._replace(bind_eagerly=problem.arithmetic)
+        self.search = search = backward_search(problem, strategy, support)
         self.support = [line for line in headless if line in support]
         self.relevant = _reached(self.support, own)
-        # Any clause that the KB's constraints reach could make two names equal.
-        forms = [line.form for line in _reached(headless, own) if line.form]
-        plain = not any(name == "=" or is_arithmetic(name) for f in forms for name in f.symbols)
-        self.horn = plain and all(heads(line.clause) <= 1 for line in self.relevant)
-        search.complete = self.horn
+        reached = [line.clause for line in _reached(headless, own)]
+        one_head = all(heads(line.clause) <= 1 for line in self.relevant)
+        self.horn = one_head and not any(
+            literal.is_equation or _computes(literal.atom) for one in reached for literal in one
+        )
+        # As in Prolog, a condition may test or compute: the search notes any that it cannot. But
+        # a clause that only the constraints set aside reach could make two names equal unseen.
+        unseen = _reached([line for line in headless if line not in support], own)
+        search.complete = (
+            one_head
+            and not any(m.positive and m.is_equation for line in unseen for m in line.clause)
+            and not any(_computes(atom) for clause in reached for atom in demand.heads(clause))
+        )
         self.asked: set[int] = set()
 
     def run(self, work: int) -> int:

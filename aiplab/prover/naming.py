@@ -32,7 +32,7 @@ from aiplab.prover.terms import EQUAL
 
 # With equality, the question is tried on each row of names, if there are at most this many.
 MAX_ROWS = 500
-# And so many answers that are no names are compared with those that are.
+# Answers that are no names are compared with simpler ones, until so many have stayed.
 MAX_COMPARED = 20
 _ROUNDS = (WORK // 3, 4 * WORK, 40 * WORK)
 
@@ -185,12 +185,19 @@ def by_name(
     plain = [one for one in result.found if all(named.issuperset(row) for row in one.rows)]
     known = list(dict.fromkeys(row for one in plain for row in one.rows))
     unnamed = [one for one in result.found if not all(map(named.issuperset, one.rows))]
-    for answer in unnamed[: MAX_COMPARED if plain else 0]:
-        # Each of its rows is one of the named ones.
+    unnamed.sort(key=lambda one: sum(term.size for row in one.rows for term in row))
+    kept = 0
+    for answer in unnamed:
+        # Each of its rows is one of the simpler ones.
         same = join(AND, [join(OR, [_equal(row, other) for other in known]) for row in answer.rows])
-        covered = attempt(forms, denial(quantify(FORALL, list(free_variables(same)), same)))
+        claim = denial(quantify(FORALL, list(free_variables(same)), same))
+        covered = attempt(forms, claim, WORK if plain else WORK // 10) if known else None
         if covered and covered.proof:
             result.found.remove(answer)
+        elif (kept := kept + 1) == MAX_COMPARED:
+            break
+        elif len(answer.rows) == 1 and all(term.ground for term in answer.rows[0]):
+            known += answer.rows
     _drop_weaker(result)
     if complete and not pending:
         result.complete, result.limit = True, ""

@@ -10,7 +10,7 @@ from typing import Any
 
 from aiplab.prover.domain import domain_clause
 from aiplab.prover.problem import Problem
-from aiplab.prover.strategy import Strategy
+from aiplab.prover.strategy import BACKWARD, Strategy
 
 # None stands for the finite-model finder.
 Plan = list[tuple[Strategy | None, int]]
@@ -21,6 +21,7 @@ OPENING: Plan = [(Strategy(), 300_000), (None, 500_000)]
 _ARITHMETIC: Plan = [
     (Strategy(ordering="lpo"), 1_000_000),
     (None, 250_000),
+    (BACKWARD._replace(bind_eagerly=True), 2_000_000),
     (Strategy(ordering="lpo", selection="none", support=True, bind_eagerly=True), 1_000_000),
     (Strategy(ordering="lpo", precedence="arity", relevance=3, bind_eagerly=True), 1_000_000),
 ]

@@ -23,6 +23,7 @@ from aiplab.prover.clauses import (
     without,
 )
 from aiplab.prover.domain import ground
+from aiplab.prover.extensionality import extensional_steps
 from aiplab.prover.ordering import Ordering, precedence, weights
 from aiplab.prover.passive import Passive
 from aiplab.prover.problem import Problem, is_goal
@@ -65,8 +66,13 @@ class Search:
         lines: list[Line] | None = None,
         support: set[Line] | None = None,
     ) -> None:
+        steps: list[Line] = []
         if lines is None:
             lines = problem.relevant(strategy.relevance, strategy.tolerance)
+            if problem.has_equations and strategy.ordered and not strategy.ground:
+                steps = extensional_steps(lines, problem.names)
+        is_whole = len(lines) == len(problem.needed)
+        lines = lines + steps
         if strategy.ground:
             lines = ground(lines)
         if support is None:
@@ -104,7 +110,7 @@ class Search:
         bits = {symbol.number % 62 for symbol in symbols if symbol.is_arithmetic}
         self.arithmetic_symbols: i64 = sum([1 << bit for bit in bits])
         self.complete = (
-            len(lines) == len(problem.needed)
+            is_whole
             and not (strategy.support or strategy.input_only or strategy.bind_eagerly)
             and not strategy.ground
             and not strategy.selection.endswith("any")
@@ -219,7 +225,8 @@ class Search:
             # Not simplified, as evaluation would find it true and drop it.
             self.activate(clause, True)
             self.loading = False
-            self.infer(clause)
+            if not self.strategy.support:
+                self.infer(clause)
         elif self.strategy.support and not clause.from_goal and literals:
             self.activate(clause, True)
         else:
@@ -330,10 +337,23 @@ class Search:
                 if t.head < 0 and x.head >= 0:
                     t, x = x, t
                 binds = x.head < 0 and (t.head < 0 or self.bind_eagerly or self.loading)
-                if t is x or (binds and not contains(t, x) and t.size < 100):
+                if t is x or (binds and t.size < 100 and self.may_bind(clause, x, t)):
                     rest = [self.bank.replace(one, x, t) for one in without(clause.literals, i)]
                     return simplified(clause, rest, REFLEXIVITY, None)
         return self.rewriter.rewrite(clause) if self.rewriter.heads else clause
+
+    def may_bind(self, clause: Clause, x: Term, t: Term) -> bool:
+        """In a condition such as P(x), y + 1 would match no fact. There x = y + 1 waits for y."""
+        if contains(t, x):
+            return False
+        if not (self.selector.arithmetic and self.selector.has_arithmetic(t)):
+            return True
+        for literal in clause.literals:
+            is_condition = literal.head & 1 == 1 and literal.head != UNEQUAL
+            is_test = self.signature.symbols[literal.head >> 1].is_arithmetic
+            if is_condition and not is_test and contains(literal, x):
+                return False
+        return True
 
     def may_evaluate(self, clause: Clause) -> bool:
         """A quick test that spares most clauses the way through `logic`."""
@@ -364,6 +384,8 @@ class Search:
         else:
             clause.eligible = list(range(len(clause.literals)))
             clause.selected = True
+        if self.strategy.conditions:
+            self.note_conditions(clause, unrestricted)
         if self.asks:
             self.note_answer(clause)
         if self.selector.arithmetic and not self.is_guarded(clause):
@@ -381,6 +403,14 @@ class Search:
         if self.ordered and self.rules.equality:
             self.rewrite_active(clause)
             self.active.append(clause)
+
+    def note_conditions(self, clause: Clause, is_axiom: bool) -> None:
+        literals = clause.literals
+        others = [i for i in clause.eligible if literals[i].head != EQUAL]
+        if is_axiom and any(literals[i].head & 1 == 0 for i in others):
+            clause.eligible = others
+        elif len(others) < len(clause.eligible):
+            self.complete = False
 
     def add_distinctness(self) -> None:
         """Add 1 ≠ 2 and so on, for some numbers; running dry then shows nothing.
@@ -403,14 +433,8 @@ class Search:
             self.answers.append(clause)
 
     def is_guarded(self, clause: Clause) -> bool:
-        """Whether any arithmetic in a clause waits for a fact to fill in its numbers."""
-        literals = clause.literals
-        if not any(self.selector.has_arithmetic(literal) for literal in literals):
-            return True
-        if not (self.ordered and clause.selected and len(clause.eligible) == 1):
-            return False
-        guard = literals[clause.eligible[0]]
-        return guard.head & 1 == 1 and not self.selector.has_arithmetic(guard)
+        """Whether any arithmetic in a clause waits for another literal to fill in its numbers."""
+        return not any(self.selector.has_arithmetic(clause.literals[i]) for i in clause.eligible)
 
     def rewrite_active(self, given: Clause) -> None:
         rewriter = self.rewriter

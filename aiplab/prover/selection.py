@@ -33,11 +33,13 @@ SELECTIONS: Final = (
     "specific any",
     "fewest any",
 )
-_MEASURES: Final = ("none", "specific", "ground", "rare", "fewest")
+# "bound" is for backward search: the literal with the most arguments known.
+_MEASURES: Final = ("none", "specific", "ground", "rare", "bound", "fewest")
 _NONE: Final = 0
 _SPECIFIC: Final = 1
 _GROUND: Final = 2
 _RARE: Final = 3
+_BOUND: Final = 4
 _BIG: Final = 1 << 24
 
 
@@ -72,8 +74,12 @@ class Selector:
         for i in candidates:
             if self.measure != _NONE and (literals[i].head & 1 or self.any_sign):
                 merit = self.merit(literals[i])
-                if best < 0 or merit > best_merit:
+                # Backwards, the newest subgoal wins a tie, which keeps the list of them short.
+                if best < 0 or merit > best_merit - (1 if self.measure == _BOUND else 0):
                     best, best_merit = i, merit
+        if best >= 0 and self.arithmetic and self.has_arithmetic(literals[best]):
+            plain = [i for i in usable if not self.has_arithmetic(literals[i])]
+            best = -1 if plain else best
         clause.selected = best >= 0
         clause.eligible = [best] if best >= 0 else maximal or self.maximal(literals, usable)
 
@@ -95,6 +101,9 @@ class Selector:
             return _BIG * _BIG
         if measure == _SPECIFIC:
             return 3 * specificity(literal) - literal.size
+        if measure == _BOUND:
+            known = len([one for one in literal.args if one.variables == 0])
+            return _BIG * known + 3 * specificity(literal) - literal.size
         spread = literal.size + specificity(literal)
         if is_equation(literal):
             spread = 2 * abs(literal.args[0].size - literal.args[1].size)

@@ -10,6 +10,8 @@ class Strategy(NamedTuple):
     support: bool = False
     # Every inference has an input clause as a parent. Incomplete.
     input_only: bool = False
+    # An axiom's s = t beside a head is just the condition s ≠ t, until the goal calls that head.
+    conditions: bool = False
 
     # The term ordering: "kbo" or "lpo". See `ordering.py` for the choices.
     ordering: str = "kbo"
@@ -63,3 +65,7 @@ class Strategy(NamedTuple):
 
 # A* on the number of steps, so the first proof is a shortest one.
 CLASSROOM = Strategy(ordered=False, queues=(("steps", 1),))
+# SLD resolution with subsumption: each step resolves one literal of a descendant of the goal.
+BACKWARD = Strategy(
+    support=True, conditions=True, selection="bound", queues=(("age", 1), ("size", 2))
+)

@@ -20,6 +20,7 @@ from aiplab.prover.result import (
     PROVED,
     Result,
 )
+from aiplab.prover.saturation import SATURATED
 from aiplab.prover.schedule import MAX_MEMORY, Finding, Schedule
 from aiplab.prover.shortest import WORK, shorten
 
@@ -119,9 +120,21 @@ class Trial:
             self.converse = self.schedule(False).run(due)
         return self.converse is not None and self.converse.proof is not None
 
+    def fails_backwards(self, problem: Problem) -> Finding | None:
+        """Rules that compute never end forwards, but often do from the goal, as in Prolog."""
+        if not problem.arithmetic:
+            return None
+        from aiplab.prover.facts import Backward, FactIndex
+
+        backward = Backward(self.forms, problem.goal, FactIndex())
+        ends = backward.search.complete and backward.run(FIRST_STAGE) == SATURATED
+        return Finding() if ends else None
+
     def decide(self) -> None:
         result, main = self.result, self.schedule(True)
-        finding = settle(main, self.jobs, self.progress, self.try_converse)
+        finding = self.fails_backwards(main.problem) or settle(
+            main, self.jobs, self.progress, self.try_converse
+        )
         main.close()
         if finding is not None and finding.proof is not None:
             self.accept(

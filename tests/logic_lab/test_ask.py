@@ -53,6 +53,11 @@ def test_each_name_of_an_equal_thing():
     assert "C" in values(hidden)
 
 
+def test_a_term_that_equals_a_simpler_answer_is_left_out():
+    text = "Add(O, x) = x; Add(S(x), y) = S(Add(x, y)); S(x) != O; S(x) = S(y) -> x = y"
+    assert values(ask(text, "Add(x, S(O)) = S(S(O))", limit=4, timeout=60)) == ["S(O)"]
+
+
 def test_universal_answer():
     assert values(ask("Likes(Ava, Tea); forall x Likes(Ava, x)", "Likes(Ava, x)")) == ["anything"]
 

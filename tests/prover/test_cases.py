@@ -55,6 +55,17 @@ def test_sample_goals_follow(name):
     assert {kb.prove(goal, timeout=60).verdict for goal in kb.goals} == {"proved"}
 
 
+def test_two_sets_are_shown_equal_by_their_members():
+    kb = KnowledgeBase.parse("""
+        forall a b (Within(a, b) <-> forall x (In(x, a) -> In(x, b)))
+        forall a b (a = b <-> Within(a, b) & Within(b, a))
+        In(x, Cup(y, z)) <-> In(x, y) | In(x, z)
+        In(x, Cap(y, z)) <-> In(x, y) & In(x, z)
+    """)
+    goal = "forall a b c Cap(a, Cup(b, c)) = Cup(Cap(a, b), Cap(a, c))"
+    assert kb.prove(goal, timeout=60).verdict == "proved"
+
+
 def test_a_group_need_not_be_commutative():
     kb = KnowledgeBase.load(shipped("sample_kbs") / "group.fol")
     result = kb.prove("forall x y (times(x, y) = times(y, x))", timeout=60)
@@ -75,12 +86,17 @@ def test_a_group_need_not_be_commutative():
         ("forall x x = A; P(1); P(2)", "Q", "inconsistent"),
         ("N(0); N(x) -> N(x + 1)", "N(5)", "proved"),
         ("Born(Ada, 1990); Born(x, y) & y < 1900 -> Dead(x)", "Dead(Ada)", "independent"),
+        ("Age(Ada) = 15; Age(x) >= 18 -> Adult(x)", "Adult(Ada)", "independent"),
+        ("Died(Ada, 52); Died(x, y) & z > y -> Dead(x, z)", "Dead(Ada, 40)", "independent"),
+        ("N(0); x > 0 & N(x - 1) -> N(x)", "N(-2)", "independent"),
         # All true of the integers, so no countermodel may be offered.
         ("", "forall x (x < x + 1)", "unknown"),
         ("", "forall x y (x + y = y + x)", "unknown"),
         ("A < 3", "A < 4", "unknown"),
         ("P(x) -> x < 3; P(A)", "A < 4", "unknown"),
         ("", "exists x (x * x = 49)", "unknown"),
+        ("x > 3 -> Big(x); x <= 3 -> Small(x)", "Big(A) | Small(A)", "unknown"),
+        ("A <= 3; A >= 3; P(3)", "P(A)", "unknown"),
     ],
 )
 def test_arithmetic(text, goal, verdict):
