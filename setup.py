@@ -19,8 +19,8 @@ LOGIC = (
     "statements substitution syntax tptp"
 )
 PROVER = (
-    "clauses domain explain finder flatten index ordering passive problem rewriting rules sat "
-    "saturation selection signature splitting subsumption terms unification"
+    "clauses domain explain finder flatten index numbers ordering passive problem rewriting "
+    "rules sat saturation selection signature splitting subsumption terms unification"
 )
 COMPILED = [
     "aiplab/parsing/driver.py",

@@ -4,7 +4,7 @@ An ordered search never starts from the x = y of `x ⊆ y ∧ y ⊆ x → x = y`
 literal there. So that one step is taken beforehand, against each s ≠ t of the negated goal.
 """
 
-from itertools import islice
+from itertools import islice, product
 
 from aiplab.logic.inference import resolve, standardise_apart
 from aiplab.logic.proof import Line
@@ -20,11 +20,8 @@ def _conclusion(line: Line) -> int | None:
     places = [i for i, literal in enumerate(line.clause) if literal.is_equation]
     if len(places) != 1 or not line.clause[places[0]].positive:
         return None
-    return (
-        places[0]
-        if len({t for t in line.clause[places[0]].atom.args if t.is_variable}) == 2
-        else None
-    )
+    x, y = line.clause[places[0]].atom.args
+    return places[0] if x.is_variable and y.is_variable and x != y else None
 
 
 def extensional_steps(lines: list[Line], symbols: set[str]) -> list[Line]:
@@ -37,9 +34,7 @@ def extensional_steps(lines: list[Line], symbols: set[str]) -> list[Line]:
     short = [line for line in lines if 1 < len(line.clause) <= _MAX_LITERALS] if denials else []
     rules = [(line, j) for line in short if (j := _conclusion(line)) is not None]
     steps = []
-    for goal, i, rule, j in islice(
-        ((*one, *other) for one in denials for other in rules), _MAX_STEPS
-    ):
+    for (goal, i), (rule, j) in islice(product(denials, rules), _MAX_STEPS):
         apart = standardise_apart(goal.clause, rule.clause, symbols)
         names = [side.name for side in substitute(rule.clause[j].atom, apart).args]
         theta = dict(zip(names, goal.clause[i].atom.args, strict=True))

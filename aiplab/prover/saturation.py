@@ -5,14 +5,10 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from aiplab.clock import pulse
-from aiplab.logic.arithmetic import evaluate_clause
 from aiplab.logic.proof import ARITHMETIC, Line
-from aiplab.logic.syntax import Literal
-from aiplab.logic.syntax import Term as Name
 from aiplab.prover.clauses import (
     ACTIVE,
     CUT,
-    EVALUATION,
     FROZEN,
     INPUT,
     NEW,
@@ -24,6 +20,7 @@ from aiplab.prover.clauses import (
 )
 from aiplab.prover.domain import ground
 from aiplab.prover.extensionality import extensional_steps
+from aiplab.prover.numbers import Numbers
 from aiplab.prover.ordering import Ordering, precedence, weights
 from aiplab.prover.passive import Passive
 from aiplab.prover.problem import Problem, is_goal
@@ -49,7 +46,6 @@ MAX_DEPTH: Final = 400
 MAX_SIZE: Final = 4000
 _FAR: Final = 6
 _PULSE_WORK: Final = 200_000
-_MAX_DISTINCT_VALUES: Final = 40
 
 
 @final
@@ -91,7 +87,8 @@ class Search:
         self.bindings = bindings = Bindings(bank)
         ordering = Ordering(bank, ranks, strategy)
         self.rules = rules = Rules(bank, bindings, ordering, strategy, equality)
-        self.selector = Selector(strategy.selection, symbols, ordering, rules)
+        self.numbers = numbers = Numbers(problem, signature, bank)
+        self.selector = Selector(strategy.selection, numbers, ordering, rules)
         self.rewriter = Rewriter(bank, bindings, ordering)
         self.subsumption = Subsumption(bank, bindings, strategy.ordered)
         self.splitter = Splitter(bank, bindings, strategy)
@@ -106,9 +103,6 @@ class Search:
         self.asks = ANSWER in signature.by_name
         if self.asks:
             ordering.answer = 2 * signature.by_name[ANSWER].number
-        self.evaluates = problem.arithmetic or (len(problem.values) > 1 and symbols[0].count > 0)
-        bits = {symbol.number % 62 for symbol in symbols if symbol.is_arithmetic}
-        self.arithmetic_symbols: i64 = sum([1 << bit for bit in bits])
         self.complete = (
             is_whole
             and not (strategy.support or strategy.input_only or strategy.bind_eagerly)
@@ -117,7 +111,7 @@ class Search:
             # Plain paramodulation that deletes subsumed clauses is not known to be complete.
             and (strategy.ordered or not equality)
         )
-        self.lacks_distinctness = equality and self.evaluates
+        self.lacks_distinctness = equality and numbers.evaluates
         self.status: i64 = RUNNING
         self.empty: Clause | None = None
         # Clauses of answer literals alone.
@@ -319,16 +313,10 @@ class Search:
 
     def normalise(self, clause: Clause) -> Clause | None:
         """One step of arithmetic, reflexivity or rewriting; the clause itself if none applies."""
-        if self.evaluates and self.may_evaluate(clause):
-            written = self.signature.decode(clause.literals)
-            worked = evaluate_clause(written)
-            self.bank.work += 100
-            if worked is None:
-                return None
-            if worked != written:
-                return simplified(
-                    clause, self.signature.encode(worked, self.bank), EVALUATION, None
-                )
+        if self.numbers.evaluates:
+            worked = self.numbers.evaluate(clause)
+            if worked is not clause:
+                return worked
         if not self.ordered:
             return clause
         for i, literal in enumerate(clause.literals):
@@ -337,35 +325,11 @@ class Search:
                 if t.head < 0 and x.head >= 0:
                     t, x = x, t
                 binds = x.head < 0 and (t.head < 0 or self.bind_eagerly or self.loading)
-                if t is x or (binds and t.size < 100 and self.may_bind(clause, x, t)):
+                binds = binds and t.size < 100 and not contains(t, x)
+                if t is x or (binds and not self.numbers.must_wait(clause, x, t)):
                     rest = [self.bank.replace(one, x, t) for one in without(clause.literals, i)]
                     return simplified(clause, rest, REFLEXIVITY, None)
         return self.rewriter.rewrite(clause) if self.rewriter.heads else clause
-
-    def may_bind(self, clause: Clause, x: Term, t: Term) -> bool:
-        """In a condition such as P(x), y + 1 would match no fact. There x = y + 1 waits for y."""
-        if contains(t, x):
-            return False
-        if not (self.selector.arithmetic and self.selector.has_arithmetic(t)):
-            return True
-        for literal in clause.literals:
-            is_condition = literal.head & 1 == 1 and literal.head != UNEQUAL
-            is_test = self.signature.symbols[literal.head >> 1].is_arithmetic
-            if is_condition and not is_test and contains(literal, x):
-                return False
-        return True
-
-    def may_evaluate(self, clause: Clause) -> bool:
-        """A quick test that spares most clauses the way through `logic`."""
-        symbols = self.signature.symbols
-        for literal in clause.literals:
-            if literal.symbols & self.arithmetic_symbols:
-                return True
-            if literal.head <= UNEQUAL and literal.variables == 0:
-                left, right = literal.args[0], literal.args[1]
-                if symbols[left.head >> 1].is_value and symbols[right.head >> 1].is_value:
-                    return True
-        return False
 
     def activate(self, clause: Clause, unrestricted: bool = False) -> None:
         self.chosen += 1
@@ -388,10 +352,11 @@ class Search:
             self.note_conditions(clause, unrestricted)
         if self.asks:
             self.note_answer(clause)
-        if self.selector.arithmetic and not self.is_guarded(clause):
+        if self.numbers.is_stuck(clause):
             self.complete = False
-        if self.lacks_distinctness and _equates_variable(clause):
-            self.add_distinctness()
+        if self.lacks_distinctness and self.numbers.may_join(clause):
+            self.lacks_distinctness = self.complete = False
+            self.inputs += self.numbers.distinctness()
         if self.shortest and clause.steps:
             fresh = clause.steps - clause.ancestors.bit_count()
             clause.ancestors |= ((1 << fresh) - 1) << self.bits
@@ -412,18 +377,6 @@ class Search:
         elif len(others) < len(clause.eligible):
             self.complete = False
 
-    def add_distinctness(self) -> None:
-        """Add 1 ≠ 2 and so on, for some numbers; running dry then shows nothing.
-
-        Numbers are the smallest terms, so only an equation with a variable for a side can join
-        two of them unseen by evaluation.
-        """
-        self.lacks_distinctness = self.complete = False
-        values = [Name(name) for name in self.problem.values[:_MAX_DISTINCT_VALUES]]
-        for i, one in enumerate(values):
-            for other in values[i + 1 :]:
-                self.inputs.append(Line(ARITHMETIC, (Literal(False, Name("=", (one, other))),)))
-
     def note_answer(self, clause: Clause) -> None:
         symbols, literals = self.signature.symbols, clause.literals
         clause.eligible = [
@@ -431,10 +384,6 @@ class Search:
         ]
         if not clause.eligible:
             self.answers.append(clause)
-
-    def is_guarded(self, clause: Clause) -> bool:
-        """Whether any arithmetic in a clause waits for another literal to fill in its numbers."""
-        return not any(self.selector.has_arithmetic(clause.literals[i]) for i in clause.eligible)
 
     def rewrite_active(self, given: Clause) -> None:
         rewriter = self.rewriter
@@ -481,11 +430,3 @@ def _scores(symbols: list[Symbol], problem: Problem, strategy: Strategy) -> list
             )
     scores[EQUAL] = 5
     return scores
-
-
-def _equates_variable(clause: Clause) -> bool:
-    for i in clause.eligible:
-        literal = clause.literals[i]
-        if literal.head == EQUAL and (literal.args[0].head < 0 or literal.args[1].head < 0):
-            return True
-    return False

@@ -8,9 +8,9 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from aiplab.prover.clauses import Clause, is_equation
+from aiplab.prover.numbers import Numbers
 from aiplab.prover.ordering import Ordering
 from aiplab.prover.rules import Rules
-from aiplab.prover.signature import Symbol
 from aiplab.prover.subsumption import specificity
 from aiplab.prover.terms import UNEQUAL, Term
 
@@ -45,16 +45,16 @@ _BIG: Final = 1 << 24
 
 @final
 class Selector:
-    def __init__(self, name: str, symbols: list[Symbol], ordering: Ordering, rules: Rules) -> None:
+    def __init__(self, name: str, numbers: Numbers, ordering: Ordering, rules: Rules) -> None:
         measure, _, scope = name.partition(" ")
         self.measure: i64 = _MEASURES.index(measure)
         self.only_maximal = scope == "maximal"
         self.only_tied = scope == "tied"
         self.any_sign = scope == "any"
-        self.symbols = symbols
+        self.numbers = numbers
+        self.symbols = numbers.symbols
         self.ordering = ordering
         self.rules = rules
-        self.arithmetic = any(symbol.is_arithmetic for symbol in symbols)
 
     def select(self, clause: Clause) -> None:
         literals = clause.literals
@@ -77,8 +77,8 @@ class Selector:
                 # Backwards, the newest subgoal wins a tie, which keeps the list of them short.
                 if best < 0 or merit > best_merit - (1 if self.measure == _BOUND else 0):
                     best, best_merit = i, merit
-        if best >= 0 and self.arithmetic and self.has_arithmetic(literals[best]):
-            plain = [i for i in usable if not self.has_arithmetic(literals[i])]
+        if best >= 0 and self.numbers.has_arithmetic(literals[best]):
+            plain = [i for i in usable if not self.numbers.has_arithmetic(literals[i])]
             best = -1 if plain else best
         clause.selected = best >= 0
         clause.eligible = [best] if best >= 0 else maximal or self.maximal(literals, usable)
@@ -95,7 +95,7 @@ class Selector:
 
     def merit(self, literal: Term) -> i64:
         measure = self.measure
-        if self.arithmetic and self.has_arithmetic(literal):
+        if self.numbers.has_arithmetic(literal):
             return -_BIG * _BIG
         if literal.head == UNEQUAL and literal.args[0].head < 0 and literal.args[1].head < 0:
             return _BIG * _BIG
@@ -112,9 +112,3 @@ class Selector:
         if measure == _RARE:
             return spread - _BIG * self.symbols[literal.head >> 1].positive_count
         return spread - _BIG * self.rules.partners(literal)
-
-    def has_arithmetic(self, term: Term) -> bool:
-        return term.head >= 0 and (
-            self.symbols[term.head >> 1].is_arithmetic
-            or any(self.has_arithmetic(argument) for argument in term.args)
-        )
