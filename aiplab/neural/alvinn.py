@@ -14,6 +14,7 @@ from aiplab.neural.backprop import Array
 from aiplab.neural.network import Network
 from aiplab.neural.trainer import Rule, Trainer
 from aiplab.neural.training import Report
+from aiplab.seeds import generator
 
 ROWS, COLUMNS, HIDDEN, OUTPUTS = 30, 32, 5, 30
 SHARPEST = 0.08  # the curvature of full lock
@@ -96,7 +97,7 @@ class DriveResult(NamedTuple):
 
 
 def _journey(road: Road, steer: Callable[[Array, Array], Array], seed: int) -> Journey:
-    rng = np.random.default_rng([seed, 2])
+    rng = generator(seed, 2)
     offset = heading = 0.0
     log = []
     for place in range(LENGTH):
@@ -117,7 +118,7 @@ def _journey(road: Road, steer: Callable[[Array, Array], Array], seed: int) -> J
 
 def learn_to_drive(epochs: int = 20, seed: int = 0, report: Report | None = None) -> DriveResult:
     """Learn on one road, and drive another."""
-    rng = np.random.default_rng(seed)
+    rng = generator(seed)
     lesson, unseen = Road.random(rng), Road.random(rng)
     cars = rng.uniform([0, -1.5, -0.15], [3 * LENGTH, 1.5, 0.15], (VIEWS, 3))
     x, t = camera(lesson, cars, rng).astype("float32"), hill(driver(lesson, cars)).astype("float32")

@@ -14,6 +14,7 @@ from aiplab.neural.backprop import Array
 from aiplab.neural.network import Network
 from aiplab.neural.trainer import Rule, Trainer
 from aiplab.neural.training import Report
+from aiplab.seeds import generator
 
 SIZE = np.array([16.0, 10.0])
 BODY, REACH = 0.3, 3.0
@@ -112,7 +113,7 @@ def _policy(network: Network, chance: float, rng: np.random.Generator) -> Callab
 
 
 def _test(room: Room, network: Network, seed: int) -> Drive:
-    rng = np.random.default_rng([seed, 2])
+    rng = generator(seed, 2)
     points, headings, sensors, actions, bumped = _drive(
         room, _policy(network, 0, rng), TEST_STEPS, rng
     )
@@ -127,7 +128,7 @@ def _test(room: Room, network: Network, seed: int) -> Drive:
 
 def learn_to_avoid(rounds: int = 30, seed: int = 0, report: Report | None = None) -> BumpResult:
     """Each round is a drive in a new room, and then a lesson from all the drives so far."""
-    rng = np.random.default_rng(seed)
+    rng = generator(seed)
     unseen = Room.random(rng)
     network = Network.random((len(SENSORS), 16, len(MOTORS)), "tanh", "sigmoid", rng)
     network.layers()[-1][0][:] = network.layers()[-1][1][:] = 0  # it starts with no preference

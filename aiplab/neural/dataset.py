@@ -13,6 +13,7 @@ from aiplab.errors import InputError, Place, did_you_mean
 from aiplab.files import locate
 from aiplab.neural.backprop import Array
 from aiplab.neural.coding import SMALL_TABLE, choose_task, hold_out, is_exercise
+from aiplab.seeds import generator
 from aiplab.table import MAX_CELLS, Table, is_missing, parse_table, read_table
 
 HOLD_OUT = 0.2
@@ -203,7 +204,7 @@ def make_dataset(
     columns = [c for c in columns if _is_input(table, c, parsed, len(columns) > 1, notes)]
 
     def split(share: float) -> tuple[Array, Array]:
-        return hold_out(y, share, kind == "classes", np.random.default_rng([seed, 1]))
+        return hold_out(y, share, kind == "classes", generator(seed, 1))
 
     def examples(rows: Array, notes: list[str]) -> tuple[Layout, Array]:
         used = layout or _fit_layout(table, columns, targets, parsed, rows)

@@ -22,6 +22,7 @@ from aiplab.neural.network import Network
 from aiplab.neural.settings import Plan, Settings
 from aiplab.neural.trainer import Trainer
 from aiplab.neural.training import Diverged, History, Patterns, Report, train
+from aiplab.seeds import generator
 
 VALIDATION = 0.15  # the share of the training rows that early stopping sets aside
 
@@ -95,7 +96,7 @@ class MLP(Settings):
         x, y = _examples(X, y)
         if plain_seconds is None:  # a program tends to fit again, so its first fit loads Numba
             plain_seconds = 0.01 if len(x) < SMALL_TABLE else 0.0
-        rng = np.random.default_rng(self.seed)
+        rng = generator(self.seed)
         task = start.targets.task if start else choose_task(y, self.task)
         aside = None
         if self.early_stopping:

@@ -20,6 +20,7 @@ from aiplab.neural.dataset import Dataset
 from aiplab.neural.neuron import ROUNDING
 from aiplab.neural.settings import check_count, check_number, choice
 from aiplab.neural.training import HUGE, Report
+from aiplab.seeds import generator
 
 RULES = ("hebb", "perceptron", "delta", "sigmoid")
 HEBB, PERCEPTRON, DELTA, SIGMOID = range(len(RULES))
@@ -159,7 +160,7 @@ def train_perceptron(
     x, t = model.inputs(rows), model.targets.encode(y)
     hebb = model.rule == "hebb"
     epochs = epochs or (1 if hebb else 1000)
-    rng = None if is_exercise(data.x) or weights is not None else np.random.default_rng(seed)
+    rng = None if is_exercise(data.x) or weights is not None else generator(seed)
     seen, order = np.zeros((len(model.weights), 3)), np.arange(len(x))
     work, longest = len(x) * (model.weights.size + 4), _SLICE // model.weights.size + 1
     ends: dict[bytes, int] = {}

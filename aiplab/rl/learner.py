@@ -12,6 +12,7 @@ from aiplab.rl.graph import Graph
 from aiplab.rl.model import World
 from aiplab.rl.settings import Settings, best_reward, default_steps
 from aiplab.rl.simulator import Simulator
+from aiplab.seeds import generator
 
 KINDS = {
     "q": agents.Q_LEARNING,
@@ -88,7 +89,7 @@ class Learner:
         self._simulator = Simulator.of(world, settings.random_starts)
         self._memory = _blank_memory(world, self.rules, policy)
         self._status = np.zeros(1, STATUS)
-        self._rng = np.random.default_rng(seed)
+        self._rng = generator(seed)
         self._luck = np.empty((0, 4))
         self._work = expected * _STEP_WORK
 

@@ -16,6 +16,7 @@ from aiplab.rl.learner import Estimate, Tally
 from aiplab.rl.model import World
 from aiplab.rl.settings import Settings
 from aiplab.rl.simulator import Simulator, move
+from aiplab.seeds import generator
 
 MAX_STATES = 2500
 MAX_NUMBERS = 5 * 10**7  # scenarios × steps, and scenarios × states
@@ -71,7 +72,7 @@ class Pegasus:
         if count * max(horizon, len(world)) > MAX_NUMBERS:
             cause = f"{count:,} scenarios of {horizon:,} steps are too many to keep"
             raise InputError(cause, fix="Lower --scenarios or --max-steps.")
-        rng = np.random.default_rng(seed)
+        rng = generator(seed)
         self._episodes = settings.episodes or np.inf
         self._steps = np.inf if settings.episodes else settings.steps or _STEPS
         self._simulator, self._discount = Simulator.of(world), float(world.discount)

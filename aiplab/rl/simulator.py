@@ -7,6 +7,7 @@ import numpy as np
 from aiplab.jit import kernel
 from aiplab.rl.arrays import Floats, Indices, Ints, Mask, Policy
 from aiplab.rl.model import World
+from aiplab.seeds import generator
 
 
 class Simulator(NamedTuple):
@@ -73,7 +74,7 @@ class Episode(NamedTuple):
 
 def episode(world: World, policy: Policy, seed: int = 0, max_steps: int = 200) -> Episode:
     """One episode under a policy."""
-    simulator, rng, policy = Simulator.of(world), np.random.default_rng(seed), world.checked(policy)
+    simulator, rng, policy = Simulator.of(world), generator(seed), world.checked(policy)
     states = [begin(simulator, rng.random())]
     rewards: list[float] = []
     while len(rewards) < max_steps and not world.terminal[states[-1]]:

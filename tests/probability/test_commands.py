@@ -233,3 +233,13 @@ def test_one_call_warms_the_library_up_but_a_small_command_stays_plain(call, loa
     )
     out = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert out.split()[-1] == str(loaded)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("Rain,Wet\n", "one row is too few"), ("Rain,Wet\nyes,\nno,\nyes,\n", "column Wet is empty")],
+)
+def test_a_table_with_nothing_to_learn_from(cli, tmp_path, text, cause):
+    (tmp_path / "cases.csv").write_text(text)
+    run = cli("bayes", "learn", tmp_path / "cases.csv")
+    assert run.status == 2 and cause in run.err

@@ -254,3 +254,9 @@ def test_states_that_stay_dead_need_no_logarithms():
 )
 def test_learning_takes_single_observations_as_one_sequence(given):
     assert_allclose(UMBRELLA.learn(given).history[0], UMBRELLA.log_likelihood([0, 0, 1]))
+
+
+@pytest.mark.parametrize("seed", [-1, 0.5, "7"])
+def test_a_bad_seed_is_bad_input(seed):
+    with pytest.raises(InputError, match="seed"):
+        HMM(start=[1], transition=[[1]], emission=[[0.5, 0.5]]).sample(3, seed=seed)

@@ -55,6 +55,9 @@ def read_cases(table: Table, like: BayesNet | None = None, ignore: Sequence[int]
         columns = [column for column in range(len(table.names)) if column not in ignore]
         if not columns:
             raise InputError("no column is left to learn from", Place(table.file))
+        if len(table) == 1:
+            fix = "Put each case on a line, under a row of names."
+            raise InputError("one row is too few to learn a structure from", Place(table.file), fix)
         names = [table.names[column] for column in columns]
         states = [_states(table, column) for column in columns]
     else:
@@ -85,7 +88,10 @@ def _column(table: Table, name: str) -> int:
 
 def _states(table: Table, column: int) -> Names:
     name, values = table.names[column], distinct(table.columns[column])
-    if not 0 < len(values) <= MAX_STATES:
+    if not values:
+        fix = "Fill it in, or leave it out with --ignore."
+        raise InputError(f"the column {name} is empty", table.place(0, column), fix)
+    if len(values) > MAX_STATES:
         cause = f"{name} has {len(values):,} different values, and a variable has 1 to {MAX_STATES}"
         fix = "Group them into a few ranges, or leave the column out with --ignore."
         raise InputError(cause, table.place(0, column), fix)

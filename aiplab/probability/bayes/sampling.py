@@ -16,6 +16,7 @@ from aiplab.probability.bayes.network import BayesNet, Evidence
 from aiplab.probability.bayes.planning import TooLarge
 from aiplab.probability.bayes.separation import ancestors
 from aiplab.probability.distributions import Floats, Ints, cumulative, log
+from aiplab.seeds import generator
 
 METHODS = ("rejection", "weighting", "gibbs")
 MAX_CELLS = 10**8  # in a table of prior samples
@@ -38,7 +39,7 @@ class _Sampler:
         self.targets = targets
         self.observed = observed
         self.order = [v for v in net.order if v in needed]
-        self.random = np.random.default_rng(seed)
+        self.random = generator(seed)
         rows = {v: net.tables[v].reshape(-1, len(net.states[v])) for v in self.order}
         self.logs = {v: log(table) for v, table in rows.items()}
         self.thresholds = {v: cumulative(table).T.copy() for v, table in rows.items()}

@@ -14,6 +14,7 @@ from aiplab.probability.distributions import Flags, Floats, check_pseudocount, l
 from aiplab.probability.hmm.chain import Chain, check_size
 from aiplab.probability.hmm.emissions import Discrete, Encoded, Gaussian, Observations, Sensor
 from aiplab.probability.hmm.model import HMM
+from aiplab.seeds import generator
 
 MAX_STATES = 2048
 
@@ -111,7 +112,7 @@ def baum_welch(
     given = _Guess(model.start, model.transition, model.sensor)
     starts, runs = np.flatnonzero(first), []
     for run in range(restarts + 1):
-        guess = _shuffled(given, data, [seed, run]) if run or _is_blank(model) else given
+        guess = _shuffled(given, data, generator(seed, run)) if run or _is_blank(model) else given
         history: list[float] = []
         while True:
             seen = guess.sensor.likelihoods(data)
@@ -156,8 +157,8 @@ def _is_blank(model: HMM) -> bool:
     return all((part == part[0]).all() for part in [*parts, model.start, model.transition])
 
 
-def _shuffled(guess: _Guess, data: Encoded, seed: list[int]) -> _Guess:
-    random, size = np.random.default_rng(seed), len(guess.start)
+def _shuffled(guess: _Guess, data: Encoded, random: np.random.Generator) -> _Guess:
+    size = len(guess.start)
     stay = random.uniform(0, 3 * size) * np.eye(size)  # hidden states tend to persist
     moves = (random.exponential(size=(size, size)) + stay) * (guess.transition > 0)
     start = normalised((guess.start > 0).astype(np.float64))

@@ -27,6 +27,7 @@ from aiplab.probability.hmm.emissions import (
     Sensor,
 )
 from aiplab.probability.names import Names
+from aiplab.seeds import generator
 
 if TYPE_CHECKING:
     from aiplab.probability.hmm.learning import Fit
@@ -164,7 +165,7 @@ class HMM:
         if not isinstance(steps, int | np.integer) or steps < 0:
             raise InputError(f"the number of steps must be whole and not negative, not {steps!r}")
         check_size(steps, len(self.states))
-        random = np.random.default_rng(seed)
+        random = generator(seed)
         path = self.chain.walk(self.start, steps, random)
         return path, self.sensor.sample(path, random)
 
