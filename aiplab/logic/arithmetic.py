@@ -19,6 +19,10 @@ def is_arithmetic(name: str) -> bool:
     return name in OPERATORS or name in COMPARISONS
 
 
+def computes(term: Term) -> bool:
+    return is_arithmetic(term.name) or any(computes(argument) for argument in term.args)
+
+
 def evaluate(term: Term) -> Term:
     """Work out every sum, difference and product of integers."""
     if not term.args:

@@ -63,13 +63,14 @@ class Model:
     def predicate(self, symbol: Symbol) -> Table:
         return self.predicates.get(symbol, _ZERO)
 
-    def satisfies(self, formulas: list[Formula]) -> bool:
-        """Whether the closed formulas are all true, with arithmetic kept intact."""
+    def satisfies(self, formulas: list[Formula]) -> bool | None:
+        """Whether the closed formulas are all true; None if that turns on arithmetic."""
         values = [table.at(()) for (name, _), table in self.functions.items() if is_value(name)]
         if len(set(values)) < len(values):
             return False
         evaluator = _Evaluator(self)
-        return all(evaluator.value(evaluator.prepare(f, {}), True) == 1 for f in formulas)
+        truths = {evaluator.value(evaluator.prepare(f, {}), True) for f in formulas}
+        return False if 0 in truths else None if _UNKNOWN in truths else True
 
 
 _VARIABLE: Final = 0

@@ -9,7 +9,6 @@ from aiplab.logic.substitution import collect_atoms
 from aiplab.logic.syntax import Term
 from aiplab.prover.finder import Finder
 from aiplab.prover.problem import Problem
-from aiplab.prover.saturation import SATURATED
 from aiplab.prover.schedule import checked, outcome
 
 MAX_NAMED = 24
@@ -69,14 +68,47 @@ def readable_model(
     choices = [constants] if search and len(constants) <= MAX_NAMED else []
     if search and witnesses and len(constants + witnesses) <= MAX_NAMED // 3:
         choices.insert(0, constants + witnesses)
-    for named in choices if known else [*choices, None]:
-        finder = Finder(problem, named)
-        found = finder.run(_WORK) == SATURATED
-        finder.close()
-        if found:
-            known = checked(problem, outcome(finder)).model
-            break
+    model = next(filter(None, (_find(problem, named, _WORK) for named in choices)), None)
+    if model is None and choices and _equations(problem):
+        model = _fewest_merged(problem, constants)
+    known = model or known or _find(problem, None, _WORK)
     return None if known is None else interpret(known, functions, predicates)
+
+
+def _find(problem: Problem, named: list[str] | None, work: int) -> Model | None:
+    finder = Finder(problem, named)
+    finder.run(work)
+    finder.close()
+    return checked(problem, outcome(finder)).model
+
+
+def _fewest_merged(problem: Problem, constants: list[str]) -> Model | None:
+    """Give each name in turn an object of its own, if there is still a model then."""
+    named: list[str] = []
+    best = None
+    for name in constants:
+        if model := _find(problem, [*named, name], _WORK // len(constants)):
+            named.append(name)
+            best = model
+    return best
+
+
+def _equations(problem: Problem) -> list[Term]:
+    return [m.atom for line in problem.lines for m in line.clause if m.positive and m.is_equation]
+
+
+def merged_names(problem: Problem, world: Interpretation | None) -> list[str]:
+    """A note, if the world gives one object two names that no equation mentions."""
+    if world is None or len(world.constants) > MAX_NAMED or not _equations(problem):
+        return []
+    equated = {side.name for atom in _equations(problem) for side in atom.args}
+    for name, other in world.constants.items():
+        if name != other and equated.isdisjoint([name, other]):
+            return [
+                f"{other} and {name} may be one object. If they are not, add "
+                f"distinct({other}, {name})."
+            ]
+    return []
 
 
 def interpret(

@@ -3,7 +3,7 @@
 The index outlives `tell` and `retract`, so a goal costs little more than the facts that it touches.
 """
 
-from aiplab.logic.arithmetic import is_arithmetic
+from aiplab.logic.arithmetic import computes, is_arithmetic
 from aiplab.logic.clause_form import ClauseForm
 from aiplab.logic.proof import Line, next_number, number_clauses
 from aiplab.logic.syntax import Clause, Term
@@ -16,10 +16,6 @@ from aiplab.prover.strategy import BACKWARD, Strategy
 def heads(clause: Clause) -> int:
     """How many of its literals are positive, and not built in."""
     return len(demand.heads(clause))
-
-
-def _computes(term: Term) -> bool:
-    return is_arithmetic(term.name) or any(map(_computes, term.args))
 
 
 def backward_search(problem: Problem, strategy: Strategy, support: set[Line]) -> Search:
@@ -121,7 +117,7 @@ class Backward:
         reached = [line.clause for line in _reached(headless, own)]
         one_head = all(heads(line.clause) <= 1 for line in self.relevant)
         self.horn = one_head and not any(
-            literal.is_equation or _computes(literal.atom) for one in reached for literal in one
+            literal.is_equation or computes(literal.atom) for one in reached for literal in one
         )
         # As in Prolog, a condition may test or compute: the search notes any that it cannot. But
         # a clause that only the constraints set aside reach could make two names equal unseen.
@@ -129,7 +125,7 @@ class Backward:
         search.complete = (
             one_head
             and not any(m.positive and m.is_equation for line in unseen for m in line.clause)
-            and not any(_computes(atom) for clause in reached for atom in demand.heads(clause))
+            and not any(computes(atom) for clause in reached for atom in demand.heads(clause))
         )
         self.asked: set[int] = set()
 

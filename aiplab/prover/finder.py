@@ -6,7 +6,7 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from aiplab.clock import pulse
-from aiplab.logic.arithmetic import evaluate_clause, is_arithmetic, is_value
+from aiplab.logic.arithmetic import computes, evaluate_clause, is_arithmetic, is_value
 from aiplab.logic.model import Model, Symbol, Table
 from aiplab.logic.substitution import collect_symbols
 from aiplab.logic.syntax import Clause
@@ -60,6 +60,9 @@ class Finder:
         if not (problem.arithmetic or problem.values):
             return clauses
         worked = [clause for clause in map(evaluate_clause, clauses) if clause is not None]
+        if self.named is not None:
+            # A clause that holds without its arithmetic holds with it too.
+            worked = [tuple([m for m in clause if not computes(m.atom)]) for clause in worked]
         names: dict[str, None] = {}
         for clause in worked:
             for literal in clause:

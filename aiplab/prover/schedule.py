@@ -47,7 +47,10 @@ def collector_paused() -> Iterator[None]:
 def checked(problem: Problem, finding: Finding) -> Finding:
     if finding.proof is not None:
         check_proof(finding.proof, problem.lines)
-    if finding.model is not None and not finding.model.satisfies(problem.formulas):
+    holds = finding.model is None or finding.model.satisfies(problem.formulas)
+    if holds is None:
+        return Finding()  # clause form drops x < 3 → x < 3, which no finite check can settle
+    if not holds:
         raise AssertionError("a model of the clauses is no model of the formulas")
     return finding
 

@@ -10,7 +10,7 @@ from aiplab.logic.definitions import Names
 from aiplab.logic.proof import NEGATED_GOAL, Proof
 from aiplab.logic.source import Statement
 from aiplab.logic.syntax import Truth
-from aiplab.prover.countermodel import readable_model
+from aiplab.prover.countermodel import merged_names, readable_model
 from aiplab.prover.problem import Problem
 from aiplab.prover.result import (
     DISPROVED,
@@ -153,6 +153,7 @@ class Trial:
             self.accept(DISPROVED, other.problem, converse.proof, finding is not None)
         elif finding is not None and converse is not None:
             result.verdict = INDEPENDENT
+            result.notes += merged_names(main.problem, result.countermodel)
         else:
             result.limit = why_open(other if finding else main)
 

@@ -66,6 +66,20 @@ def test_two_sets_are_shown_equal_by_their_members():
     assert kb.prove(goal, timeout=60).verdict == "proved"
 
 
+def test_a_countermodel_merges_only_the_names_that_it_must():
+    rule = "Parent(z, x) & Parent(z, y) & x != y -> Sibling(x, y)"
+    kb = KnowledgeBase.parse(f"Parent(Tom, Bob); Parent(Tom, Liz); Cat(Kit); {rule}")
+    result = kb.prove("Sibling(Bob, Liz)")
+    assert result.countermodel.constants == {"Tom": "Tom", "Bob": "Bob", "Liz": "Bob", "Kit": "Kit"}
+    assert "distinct(Bob, Liz)" in result.notes[0]
+    assert KnowledgeBase.parse("Clark = Superman; P(Lois); Q(Lois)").prove("P(Clark)").notes == []
+
+
+def test_a_number_is_an_object_of_its_own_in_a_model():
+    model = KnowledgeBase.parse("Age(Bob) = 15; Age(x) >= 18 -> Adult(x)").check().model
+    assert sorted(model.objects) == ["15", "18", "Bob"]
+
+
 def test_a_group_need_not_be_commutative():
     kb = KnowledgeBase.load(shipped("sample_kbs") / "group.fol")
     result = kb.prove("forall x y (times(x, y) = times(y, x))", timeout=60)
@@ -89,6 +103,7 @@ def test_a_group_need_not_be_commutative():
         ("Age(Ada) = 15; Age(x) >= 18 -> Adult(x)", "Adult(Ada)", "independent"),
         ("Died(Ada, 52); Died(x, y) & z > y -> Dead(x, z)", "Dead(Ada, 40)", "independent"),
         ("N(0); x > 0 & N(x - 1) -> N(x)", "N(-2)", "independent"),
+        ("x < 3 -> x < 3; forall x exists y R(x, y)", "P", "independent"),
         # All true of the integers, so no countermodel may be offered.
         ("", "forall x (x < x + 1)", "unknown"),
         ("", "forall x y (x + y = y + x)", "unknown"),
