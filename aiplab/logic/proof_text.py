@@ -268,6 +268,13 @@ def entries(text: str, file: str) -> list[Entry]:
     return found
 
 
+def _is_inside_clause(reason: re.Match[str]) -> bool:
+    """In P(A - sk1) or x = A - sk1, the dash subtracts."""
+    clause, rest = reason["clause"], reason.string[reason.end("clause") :]
+    compares = re.search(r"[=≠<>][^∨|]*$", clause) and re.fullmatch(r" - \w+", rest)
+    return _unfinished(clause) or bool(compares)
+
+
 def _clause_entry(place: Place, line: str, numbers: set[str]) -> Entry:
     name, clause = _label(line)
     if not (name and clause):
@@ -275,6 +282,8 @@ def _clause_entry(place: Place, line: str, numbers: set[str]) -> Entry:
     if first := _REASON_FIRST.fullmatch(clause):
         clause = f"{first['clause']}  {first['why']}"
     reason = _JUSTIFIED.fullmatch(clause) if len(clause) < 2000 else None
+    if reason and _is_inside_clause(reason):
+        reason = None
     loose = split_reason(reason["clause"] if reason else _ANNOTATION.sub("", clause), numbers)
     # `Search: it chose 24 clauses` is prose.
     if loose and re.search(r"\d|^.$", name) and (loose := split_reason(clause, numbers)):

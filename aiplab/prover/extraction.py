@@ -175,6 +175,8 @@ class Extraction:
                 if not self.named:
                     self.collect()
                 self.test_consistency()
+        if not (result.found or result.conflict) and _waits_for_distinct(self.others):
+            result.notes.append("two names differ only if the KB says so, as with distinct(A, B).")
         # Definite answers first, and of two plans the shorter.
         result.found.sort(key=lambda one: (len(one.rows), sum([t.size for t in one.rows[0]])))
         if self.limit and len(result.found) > self.limit:
@@ -306,6 +308,15 @@ class Extraction:
             rows.sort(key=str)
         answer = Answer(self.result.query.free, rows, self.words, partial(runner.proof, clause))
         self.found[key] = answer
+
+
+def _waits_for_distinct(forms: list[ClauseForm]) -> bool:
+    """Whether a rule has the condition x ≠ y, though no two things are said to differ."""
+    every = [clause for form in forms for clause in form.clauses]
+    if any(len(clause) == 1 and clause[0].is_equation for clause in every):
+        return False
+    tests = (m for clause in every if heads(clause) for m in clause if m.positive and m.is_equation)
+    return any(all(side.is_variable for side in test.atom.args) for test in tests)
 
 
 def _subsumes(general: Clause, special: Clause) -> bool:

@@ -58,6 +58,12 @@ def test_a_term_that_equals_a_simpler_answer_is_left_out():
     assert values(ask(text, "Add(x, S(O)) = S(S(O))", limit=4, timeout=60)) == ["S(O)"]
 
 
+def test_no_answer_for_want_of_distinct_names_says_so():
+    text = "Par(T, B); Par(T, L); Par(z, x) & Par(z, y) & x != y -> Sib(x, y)"
+    assert "distinct" in ask(text, "Sib(B, x)").notes[0]
+    assert ask(text + "; distinct(T, B, L)", "Sib(T, x)").notes == []
+
+
 def test_universal_answer():
     assert values(ask("Likes(Ava, Tea); forall x Likes(Ava, x)", "Likes(Ava, x)")) == ["anything"]
 

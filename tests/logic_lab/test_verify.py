@@ -245,3 +245,9 @@ def test_reasons_in_the_writers_own_words(proof):
     assert not kb.verify("Mortal(Bob)", proof).valid
     slip = re.sub(r"(?<=x[=/])Soc|Soc(?= for)", "Man", proof)
     assert slip == proof or not kb.verify("Mortal(Soc)", slip).valid
+
+
+@pytest.mark.parametrize("term", ["P(B - A)", "C = B - A", "P(B - 1) | C < B - A"])
+def test_a_subtraction_is_no_reason(term):
+    kb = KnowledgeBase.parse(f"Q | {term}; ~({term})")
+    assert kb.verify("Q", str(kb.prove("Q"))).valid
