@@ -1,9 +1,12 @@
 """`aiplab run`."""
 
 import os
+import signal
 import sys
+import threading
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -88,6 +91,25 @@ def run(
     return Outcome(summary.to_json, lambda: print(summary.text(output), file=prose), summary.status)
 
 
+@contextmanager
+def _interrupt_held() -> Iterator[None]:
+    """So that a record reaches every report or none. A second Ctrl-C does not wait."""
+    usual = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or usual is None:
+        yield
+        return
+
+    def hold(*_: object) -> None:
+        signal.signal(signal.SIGINT, usual)
+
+    signal.signal(signal.SIGINT, hold)
+    try:
+        yield
+    finally:
+        if signal.signal(signal.SIGINT, usual) is not hold:
+            signal.raise_signal(signal.SIGINT)
+
+
 def _follow(
     work: "Progress", report: "Report", total: int | None, limit: float | None
 ) -> "Summary":
@@ -99,7 +121,8 @@ def _follow(
         with closing(work), progress("Running", total) as bar:
             for finished in work:
                 if finished:
-                    report.add(*finished)
+                    with _interrupt_held():
+                        report.add(*finished)
                     done += 1
                 if total:
                     bar(done, f"of {total:,}: {report.summary.counts()}")

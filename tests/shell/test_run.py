@@ -14,6 +14,7 @@ from aiplab.cli.batch import report
 from aiplab.cli.batch.bundle import pack
 from aiplab.cli.batch.items import find_items, roots
 from aiplab.cli.batch.record import Limits, Record
+from aiplab.cli.batch.report import Summary
 from aiplab.cli.batch.workers import Worker
 from aiplab.cli.command import Status
 
@@ -187,6 +188,16 @@ def test_a_worker_that_dies_or_freezes_is_replaced(write, monkeypatch, fate, wor
         assert worker.judge(good).status == 0
     finally:
         worker.close()
+
+
+def test_ctrl_c_while_a_record_is_written_loses_nothing(cli, write, monkeypatch):
+    write("s/1.aip", *GOOD)
+    write("s/2.aip", *GOOD)
+    add = Summary.add
+    monkeypatch.setattr(Summary, "add", lambda *a: [add(*a), signal.raise_signal(signal.SIGINT)])
+    run = cli("run", "s", "--results", "-", "--junit", "r.xml")
+    assert (run.status, json.loads(run.out)["item"]) == (130, "s/1.aip")
+    assert [len(case) for case in ElementTree.parse("r.xml").getroot()[0]] == [0, 1]
 
 
 def test_results_stream_and_an_interrupted_run_still_reports(write):
