@@ -6,8 +6,6 @@ The unit is the time that Python takes to import NumPy and Typer, in the same ru
 runs twice, so that Numba's cache is warm, and the quicker run counts.
 """
 
-# ruff: noqa: E501
-
 import os
 import subprocess
 import sys
@@ -21,25 +19,67 @@ import numpy as np
 # A sample's arguments; then those of a made-up input, the size of that input, and its unit.
 JOBS = [
     ("prove", "west.fol", "staff{n}.fol 'Senior(E5)'", 5000, "facts"),
-    ("prove", "ava.fol 'Eats(Apple, Ava)'", "staff{n}.fol 'Senior(Sales)'", 5000, "facts, no proof"),
+    (
+        "prove",
+        "ava.fol 'Eats(Apple, Ava)'",
+        "staff{n}.fol 'Senior(Sales)'",
+        5000,
+        "facts, no proof",
+    ),
     ("prove", "steamroller.fol", "chain{n}.fol", 300, "rules in a chain"),
     ("ask", "kinship.fol 'Ancestor(x, Ivy)'", "staff{n}.fol 'Above(x, E999)'", 5000, "facts"),
     ("check", "ava.fol", "staff{n}.fol", 5000, "facts"),
     ("cnf", "curiosity.fol", "chain{n}.fol", 300, "rules"),
     ("convert", "curiosity.fol", "staff{n}.fol out.p", 5000, "facts"),
-    ("verify", "ava.fol 'Likes(Ava, Watermelon)' ava.proof", "chain{n}.fol 'P{n}(A)' chain{n}.proof", 300, "steps"),
+    (
+        "verify",
+        "ava.fol 'Likes(Ava, Watermelon)' ava.proof",
+        "chain{n}.fol 'P{n}(A)' chain{n}.proof",
+        300,
+        "steps",
+    ),
     ("strategies", "west.fol", "chain{n}.fol", 30, "rules"),
     ("perceptron", "and", "table{n}.csv --epochs 20", 10_000, "rows"),
     ("backprop", "xor", "table{n}.csv --epochs 20 --save net.json", 10_000, "rows"),
     ("predict", "net.json 1,2,3,4,5,6,7,8,red", "net.json table{n}.csv", 10_000, "rows"),
-    ("bayes query", "burglary.toml 'P(Burglary | JohnCalls)'", "net{n}.bif 'P(V0 | V{last}=yes)'", 1000, "variables"),
+    (
+        "bayes query",
+        "burglary.toml 'P(Burglary | JohnCalls)'",
+        "net{n}.bif 'P(V0 | V{last}=yes)'",
+        1000,
+        "variables",
+    ),
     ("bayes explain", "burglary.toml JohnCalls=true", "net{n}.bif V{last}=yes", 1000, "variables"),
-    ("bayes sample", "sprinkler.toml 'P(Rain | WetGrass)'", "net{n}.bif 'P(V0 | V9=yes)'", 1000, "variables"),
+    (
+        "bayes sample",
+        "sprinkler.toml 'P(Rain | WetGrass)'",
+        "net{n}.bif 'P(V0 | V9=yes)'",
+        1000,
+        "variables",
+    ),
     ("bayes show", "burglary.toml", "net{n}.bif", 1000, "variables"),
     ("bayes learn", "cases500.csv", "cases{n}.csv", 20_000, "rows"),
-    ("hmm filter", "umbrella.toml umbrella none", "casino.toml --file rolls{n}.txt", 200_000, "steps"),
-    ("hmm smooth", "umbrella.toml umbrella none", "casino.toml --file rolls{n}.txt --csv out.csv", 200_000, "steps, to CSV"),
-    ("hmm viterbi", "umbrella.toml umbrella none", "casino.toml --file rolls{n}.txt", 200_000, "steps"),
+    (
+        "hmm filter",
+        "umbrella.toml umbrella none",
+        "casino.toml --file rolls{n}.txt",
+        200_000,
+        "steps",
+    ),
+    (
+        "hmm smooth",
+        "umbrella.toml umbrella none",
+        "casino.toml --file rolls{n}.txt --csv out.csv",
+        200_000,
+        "steps, to CSV",
+    ),
+    (
+        "hmm viterbi",
+        "umbrella.toml umbrella none",
+        "casino.toml --file rolls{n}.txt",
+        200_000,
+        "steps",
+    ),
     ("hmm sample", "casino.toml", "casino.toml --steps {n} --csv out.csv", 200_000, "steps"),
     ("hmm learn", "--states 2 --file rolls.txt", "--states 2 --file rolls{n}.txt", 10_000, "steps"),
     ("rl solve", "grid4x3.toml", "world{n}.toml", 10_000, "cells"),
@@ -52,7 +92,7 @@ JOBS = [
     ("robot avoid", "", None, 0, ""),
     ("robot drive", "", None, 0, ""),
     ("bayes rule", "--prior 1/50000 --likelihood 0.5 --evidence 1/20", None, 0, ""),
-]  # fmt: skip
+]
 
 
 def staff(n, rng):
@@ -121,6 +161,7 @@ def run(arguments):
     """Seconds, exit status and output."""
     start = time.perf_counter()
     done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
+    assert "Traceback" not in done.stderr, done.stderr  # a crash exits with 1, as a "no" does
     return time.perf_counter() - start, done.returncode, done.stdout
 
 

@@ -99,11 +99,11 @@ def _equations(problem: Problem) -> list[Term]:
 
 def merged_names(problem: Problem, world: Interpretation | None) -> list[str]:
     """A note, if the world gives one object two names that no equation mentions."""
-    if world is None or len(world.constants) > MAX_NAMED or not _equations(problem):
+    if world is None or len(world.constants) > MAX_NAMED:
         return []
     equated = {side.name for atom in _equations(problem) for side in atom.args}
     for name, other in world.constants.items():
-        if name != other and equated.isdisjoint([name, other]):
+        if name != other and equated and equated.isdisjoint([name, other]):
             return [
                 f"{other} and {name} may be one object. If they are not, add "
                 f"distinct({other}, {name})."

@@ -141,10 +141,7 @@ class Backward:
                 continue
             subgoals = [given.literals[i] for i in given.eligible if given.literals[i].head & 1]
             if sum([self.fetch(one.atom) for one in search.signature.decode(subgoals)]):
-                for clause in search.rules.infer(given):
-                    if search.status == RUNNING:
-                        search.tick()
-                        search.receive(clause)
+                search.infer(given)
         return search.status
 
     def needed(self, roots: list[Line], rules: list[Line]) -> set[ClauseForm] | None:

@@ -128,7 +128,7 @@ def candidates(result: Answers, things: list[Term], loose: set[Term] | None) -> 
 
 def by_name(
     forms: list[ClauseForm], names: Names, result: Answers, words: Wording,
-    loose: set[Term] | None = None,
+    loose: set[Term] | None,
 ) -> None:  # fmt: skip
     """Add the answers that equality hides, and drop those that a name says better.
 
@@ -172,8 +172,7 @@ def by_name(
             result.found.append(Answer(query.free, some, words, proof))
         del rows[needed.forms[-1]]
     # A puzzle can be too hard for that: then each row gets a turn of its own, longer each round.
-    settled = sure and finding is not None
-    pending = {} if settled else {g: r for g, r in every.items() if {r} not in listed}
+    pending = {} if sure and finding else {g: r for g, r in every.items() if {r} not in listed}
     for work in _ROUNDS:
         for goal, row in list(pending.items()):
             if (finding := attempt(forms, goal, work)) is not None:
@@ -182,9 +181,11 @@ def by_name(
                 result.found.append(Answer(query.free, [row], words, partial(_same, finding.proof)))
                 _drop_weaker(result)
     named = set(things)
-    plain = [one for one in result.found if all(named.issuperset(row) for row in one.rows)]
+    plain: list[Answer] = []
+    unnamed: list[Answer] = []
+    for answer in result.found:
+        (plain if all(map(named.issuperset, answer.rows)) else unnamed).append(answer)
     known = list(dict.fromkeys(row for one in plain for row in one.rows))
-    unnamed = [one for one in result.found if not all(map(named.issuperset, one.rows))]
     unnamed.sort(key=lambda one: sum(term.size for row in one.rows for term in row))
     kept = 0
     for answer in unnamed:
